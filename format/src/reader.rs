@@ -1,0 +1,235 @@
+//! A buffered reader that knows its position and never trusts a count.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use binrw::{BinRead, io::NoSeek};
+use memmap2::Mmap;
+
+use crate::{FormatError, Result};
+
+/// Small enough to stay in the second-level cache between the read and its use.
+const BUFFER_BYTES: usize = 128 << 10;
+
+/// Bytes from a file, a pipe or memory.
+pub struct ByteReader<'a> {
+    source: Source<'a>,
+    buffer: Vec<u8>,
+    unread: Range<usize>,
+    /// The position in the stream of the buffer's first byte.
+    buffer_position: u64,
+}
+
+enum Source<'a> {
+    Stream(Box<dyn Read + 'a>),
+    /// A regular file, of which the stream is the part from `origin` on.
+    File {
+        file: File,
+        origin: u64,
+        length: u64,
+        map: Option<Arc<Mmap>>,
+    },
+}
+
+/// A part of a file, mapped into memory.
+#[derive(Clone)]
+pub struct MappedBytes {
+    map: Arc<Mmap>,
+    range: Range<usize>,
+}
+
+impl Deref for MappedBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.map[self.range.clone()]
+    }
+}
+
+impl<'a> ByteReader<'a> {
+    pub fn new(stream: impl Read + 'a) -> Self {
+        Self::with_source(Source::Stream(Box::new(stream)))
+    }
+
+    /// Reads from the file's current position. Only a regular file can be mapped.
+    pub fn from_file(mut file: File) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
+            return Ok(Self::new(file));
+        }
+        let origin = file.stream_position()?;
+        let length = metadata.len().saturating_sub(origin);
+        Ok(Self::with_source(Source::File { file, origin, length, map: None }))
+    }
+
+    fn with_source(source: Source<'a>) -> Self {
+        Self { source, buffer: vec![0; BUFFER_BYTES], unread: 0..0, buffer_position: 0 }
+    }
+
+    /// How many bytes have been consumed.
+    pub fn position(&self) -> u64 {
+        self.buffer_position + self.unread.start as u64
+    }
+
+    /// How many of `count` promised items of `size` bytes it is safe to reserve memory for.
+    pub fn reservable(&self, count: u64, size: usize) -> usize {
+        let present = match self.source {
+            Source::File { length, .. } => length.saturating_sub(self.position()),
+            Source::Stream(_) => self.unread.len() as u64,
+        };
+        count.min(present / size as u64) as usize
+    }
+
+    /// The buffered bytes: at least `count` of them, unless the input ends first.
+    #[inline]
+    pub fn peek(&mut self, count: usize) -> io::Result<&[u8]> {
+        if self.unread.len() < count {
+            self.refill(count)?;
+        }
+        Ok(&self.buffer[self.unread.clone()])
+    }
+
+    #[cold]
+    fn refill(&mut self, count: usize) -> io::Result<()> {
+        if self.unread.start > 0 {
+            self.buffer.copy_within(self.unread.clone(), 0);
+            self.buffer_position += self.unread.start as u64;
+            self.unread = 0..self.unread.len();
+        }
+        while self.unread.end < count {
+            // The buffer grows with the bytes that arrive, not with the count that asks for them.
+            if self.unread.end == self.buffer.len() {
+                self.buffer.resize(self.buffer.len() * 2, 0);
+            }
+            let space = &mut self.buffer[self.unread.end..];
+            let read = match &mut self.source {
+                Source::Stream(stream) => stream.read(space),
+                Source::File { file, .. } => file.read(space),
+            };
+            match read {
+                Ok(0) => break,
+                Ok(bytes) => self.unread.end += bytes,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    /// Consumes `count` bytes that [`peek`](Self::peek) has shown, and returns them.
+    #[inline]
+    pub fn consume(&mut self, count: usize) -> &[u8] {
+        let bytes = &self.buffer[self.unread.clone()][..count];
+        self.unread.start += count;
+        bytes
+    }
+
+    pub fn is_at_end(&mut self) -> io::Result<bool> {
+        Ok(self.peek(1)?.is_empty())
+    }
+
+    /// The next `count` bytes, which belong to the named `part` of the file.
+    #[inline]
+    pub fn take(&mut self, count: usize, part: &'static str) -> Result<&[u8]> {
+        if self.peek(count)?.len() < count {
+            return Err(self.cut_off(part));
+        }
+        Ok(self.consume(count))
+    }
+
+    #[inline]
+    pub fn array<const N: usize>(&mut self, part: &'static str) -> Result<[u8; N]> {
+        Ok(self.take(N, part)?.try_into().expect("take returns N bytes"))
+    }
+
+    /// A byte count and that many bytes.
+    #[inline]
+    pub fn string(&mut self, part: &'static str) -> Result<&[u8]> {
+        let length = i32::from_le_bytes(self.array(part)?);
+        let length = usize::try_from(length)
+            .map_err(|_| self.damaged(format!("a string in {part} has the length {length}")))?;
+        self.take(length, part)
+    }
+
+    /// Passes `count` records of `size` bytes to `visit`, in runs of whole records.
+    #[inline]
+    pub fn records(
+        &mut self,
+        mut count: u64,
+        size: usize,
+        part: &'static str,
+        mut visit: impl FnMut(&[u8]),
+    ) -> Result<()> {
+        while count > 0 {
+            let run = count.min((self.peek(size)?.len() / size) as u64);
+            if run == 0 {
+                return Err(self.cut_off(part));
+            }
+            visit(self.consume(run as usize * size));
+            count -= run;
+        }
+        Ok(())
+    }
+
+    /// Skips the padding before an aligned array.
+    pub fn align(&mut self) -> Result<()> {
+        let padding = self.position().next_multiple_of(crate::writer::ALIGNMENT) - self.position();
+        self.take(padding as usize, "padding").map(drop)
+    }
+
+    /// Consumes `count` bytes by mapping them. `None`, and nothing consumed, if the source cannot
+    /// be mapped, lacks the bytes, or copying so few is cheaper.
+    pub fn map(&mut self, count: u64) -> Result<Option<MappedBytes>> {
+        let position = self.position();
+        let Source::File { file, origin, length, map } = &mut self.source else { return Ok(None) };
+        if count <= self.buffer.len() as u64 || count > length.saturating_sub(position) {
+            return Ok(None);
+        }
+        if map.is_none() {
+            // SAFETY: the map is sound while nobody changes the file in place. Our own writers
+            // replace a file by renaming, which leaves mapped pages as they are.
+            *map = unsafe { Mmap::map(&*file) }.ok().map(Arc::new);
+        }
+        let start = *origin + position;
+        let range = start as usize..(start + count) as usize;
+        let Some(map) = map.clone().filter(|map| range.end <= map.len()) else { return Ok(None) };
+        file.seek(io::SeekFrom::Start(start + count))?;
+        (self.buffer_position, self.unread) = (position + count, 0..0);
+        Ok(Some(MappedBytes { map, range }))
+    }
+
+    /// Reads a fixed layout, such as a header.
+    pub(crate) fn parse<T: for<'b> BinRead<Args<'b> = ()>>(&mut self, part: &'static str) -> Result<T> {
+        T::read_le(&mut NoSeek::new(&mut *self)).map_err(|error| match error.root_cause() {
+            binrw::Error::Io(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => {
+                io::Error::new(cause.kind(), cause.to_string()).into()
+            }
+            binrw::Error::Io(_) => self.cut_off(part),
+            _ => self.damaged(format!("{part} makes no sense")),
+        })
+    }
+
+    #[cold]
+    fn cut_off(&self, part: &'static str) -> FormatError {
+        FormatError::CutOff { length: self.buffer_position + self.unread.end as u64, part }
+    }
+
+    /// An error about the bytes just read.
+    #[cold]
+    pub fn damaged(&self, problem: impl Into<String>) -> FormatError {
+        FormatError::Damaged { offset: self.position(), problem: problem.into() }
+    }
+}
+
+impl Read for ByteReader<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        if target.is_empty() {
+            return Ok(0);
+        }
+        let count = self.peek(1)?.len().min(target.len());
+        target[..count].copy_from_slice(self.consume(count));
+        Ok(count)
+    }
+}

@@ -1,0 +1,151 @@
+//! A stored FST as an operand of composition.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::operand::{Access, Operand, Outline};
+use crate::util::{group_offsets, prefetch};
+use crate::{Arc, Fst, Label, Result, Semiring, Side, State};
+
+/// States with more arcs get an index the first time they are searched.
+const MOST_UNINDEXED_ARCS: usize = 32;
+
+const OPENED: u32 = 1;
+const HAS_EPSILON: u32 = 2;
+const NEEDS_EPSILON: u32 = 4;
+const FLAG_BITS: u32 = 3;
+
+pub(crate) struct StoredOperand<'a, W> {
+    fst: &'a Fst<W>,
+    side: Side,
+    access: Access,
+    /// Per state: the flags above, and over them the place of its index in `indexes`.
+    notes: Vec<u32>,
+    indexes: Vec<OnceCell<LabelIndex>>,
+}
+
+impl<'a, W: Semiring> StoredOperand<'a, W> {
+    /// A `searchable` FST must be sorted on `side`.
+    pub fn new(fst: &'a Fst<W>, side: Side, searchable: bool) -> Self {
+        let access = if searchable { Access::Either } else { Access::Walk };
+        Self { fst, side, access, notes: vec![0; fst.num_states()], indexes: Vec::new() }
+    }
+
+    #[cold]
+    fn take_notes(&mut self, state: State) {
+        let arcs = self.fst.arcs(state);
+        let epsilons = arcs.iter().filter(|arc| arc.label(self.side).is_epsilon()).count();
+        let mut note = OPENED | if epsilons > 0 { HAS_EPSILON } else { 0 };
+        if epsilons == arcs.len() && !self.fst.is_final(state) {
+            note |= NEEDS_EPSILON;
+        }
+        if arcs.len() > MOST_UNINDEXED_ARCS {
+            note |= (self.indexes.len() as u32) << FLAG_BITS;
+            self.indexes.push(OnceCell::new());
+        }
+        self.notes[state] = note;
+    }
+
+    #[inline]
+    fn index(&self, state: State) -> &LabelIndex {
+        self.indexes[(self.notes[state] >> FLAG_BITS) as usize]
+            .get_or_init(|| LabelIndex::new(self.fst.arcs(state), self.side))
+    }
+}
+
+impl<W: Semiring> Operand<W> for StoredOperand<'_, W> {
+    fn start(&self) -> Option<State> {
+        self.fst.start()
+    }
+
+    #[inline]
+    fn open(&mut self, state: State) -> Result<Outline> {
+        if self.notes[state] == 0 {
+            self.take_notes(state);
+        }
+        let note = self.notes[state];
+        Ok(Outline {
+            has_epsilon: note & HAS_EPSILON != 0,
+            needs_epsilon: note & NEEDS_EPSILON != 0,
+            access: self.access,
+        })
+    }
+
+    #[inline]
+    fn final_weight(&self, state: State) -> W {
+        self.fst.final_weight(state).clone()
+    }
+
+    #[inline]
+    fn arcs(&self, state: State) -> &[Arc<W>] {
+        self.fst.arcs(state)
+    }
+
+    #[inline]
+    fn matches(&self, state: State, label: Label, found: impl FnMut(&Arc<W>)) {
+        let mut arcs = self.fst.arcs(state);
+        if arcs.len() > MOST_UNINDEXED_ARCS {
+            arcs = &arcs[self.index(state).bucket(label)];
+        }
+        if arcs.first().is_some_and(|arc| arc.label(self.side) < label) {
+            arcs = &arcs[arcs.partition_point(|arc| arc.label(self.side) < label)..];
+        }
+        arcs.iter().take_while(|arc| arc.label(self.side) == label).for_each(found);
+    }
+
+    fn positions(&self, state: State, labels: impl Iterator<Item = Label>) -> Vec<u32> {
+        let (arcs, index) = (self.fst.arcs(state), self.index(state));
+        let mut labels: Vec<Label> = labels.collect();
+        labels.sort_unstable();
+        labels.dedup();
+        let mut positions = Vec::new();
+        for label in labels {
+            let bucket =
+                index.bucket(label).map(|rank| index.order.get(rank).copied().unwrap_or(rank as u32));
+            positions.extend(bucket.filter(|&at| arcs[at as usize].label(self.side) == label));
+        }
+        positions.sort_unstable();
+        positions
+    }
+
+    #[inline]
+    fn prefetch(&self, soon: State, later: State) {
+        self.fst.prefetch_arcs(soon);
+        self.fst.prefetch_state(later);
+        prefetch(&self.notes, later.index());
+    }
+}
+
+/// Splits the range of a state's labels into about one bucket per arc.
+struct LabelIndex {
+    lowest: Label,
+    shift: u32,
+    /// Where each bucket starts among the arcs in label order.
+    offsets: Vec<u32>,
+    /// The positions of the arcs in label order; empty if they are stored so.
+    order: Vec<u32>,
+}
+
+impl LabelIndex {
+    fn new<W>(arcs: &[Arc<W>], side: Side) -> Self {
+        let labels = || arcs.iter().map(|arc| arc.label(side));
+        let lowest = labels().min().unwrap_or_default();
+        let span = labels().max().unwrap_or_default().0.abs_diff(lowest.0) as usize;
+        let shift = usize::BITS - (span / (2 * arcs.len())).leading_zeros();
+        let buckets = labels().map(|label| label.0.abs_diff(lowest.0) as usize >> shift);
+        let offsets = group_offsets((span >> shift) + 1, buckets).into_iter().map(|at| at as u32).collect();
+        let mut order = Vec::new();
+        if !labels().is_sorted() {
+            order.extend(0..arcs.len() as u32);
+            order.sort_by_key(|&at| arcs[at as usize].label(side));
+        }
+        Self { lowest, shift, offsets, order }
+    }
+
+    /// The ranks among which all arcs with `label` lie.
+    #[inline]
+    fn bucket(&self, label: Label) -> Range<usize> {
+        let bucket = label.0.wrapping_sub(self.lowest.0) as u32 as usize >> self.shift;
+        self.offsets.get(bucket..bucket + 2).map_or(0..0, |bounds| bounds[0] as usize..bounds[1] as usize)
+    }
+}

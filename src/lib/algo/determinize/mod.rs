@@ -1,0 +1,158 @@
+//! Determinization: an equivalent FST in which no state has two arcs with one input label.
+//!
+//! Each state of the result is a *subset*: the input states that some prefix reaches, each with
+//! the weight and the output that are still owed on the way there. Epsilon is an ordinary label.
+//! An arc writes at most one label; output still owed at a final state becomes a chain of arcs.
+//!
+//! # Preconditions
+//!
+//! The semiring has division. Acyclic inputs and unweighted acceptors always finish; others may
+//! not, if two cycles with the same input, reached by the same prefix, differ in weight or output.
+//!
+//! # Complexity
+//!
+//! O(k log k) for each subset with k outgoing input arcs. There may be exponentially many subsets.
+//!
+//! # Reference
+//!
+//! Mohri, "Finite-State Transducers in Language and Speech Processing", Computational Linguistics
+//! 23(2), 1997.
+
+mod expand;
+mod subsets;
+mod witness;
+
+use expand::Determinizer;
+
+use super::connect::forgiving_dead_ends;
+use super::distance::best_to_final;
+use super::lazy::Guided;
+use super::prune::{Beam, prune, prune_while_expanding};
+use crate::properties::{START_ON_NO_CYCLE, is_acceptor};
+use crate::semiring::{DELTA, require_selective};
+use crate::{Arc, Error, Fst, FstBuilder, Label, Result, Semiring, State, progress};
+
+/// What to do when one input has several outputs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum DeterminizeType {
+    /// Refuse
+    #[default]
+    Functional,
+    /// Keep all of them, as chains of arcs at the end
+    Nonfunctional,
+    /// Keep the best
+    Disambiguate,
+}
+
+#[derive(Clone, Debug)]
+pub struct DeterminizeOptions<W> {
+    pub kind: DeterminizeType,
+    /// Owed weights are rounded to multiples of this, so that nearly equal subsets become one.
+    pub delta: f32,
+    /// The input label of the arcs that write what is owed at a final state.
+    pub subsequential_label: Label,
+    /// Count that label up among the arcs of one state, so that they stay distinct.
+    pub increment_subsequential_label: bool,
+    /// An acceptor is pruned as it is built, so that even an endless result has an end.
+    pub beam: Beam<W>,
+}
+
+impl<W> Default for DeterminizeOptions<W> {
+    fn default() -> Self {
+        Self {
+            kind: DeterminizeType::Functional,
+            delta: DELTA,
+            subsequential_label: Label::EPSILON,
+            increment_subsequential_label: false,
+            beam: Beam::default(),
+        }
+    }
+}
+
+pub fn determinize<W: Semiring>(fst: &Fst<W>, options: &DeterminizeOptions<W>) -> Result<Fst<W>> {
+    if options.beam.is_limited() || options.kind == DeterminizeType::Disambiguate && !is_acceptor(fst) {
+        require_selective::<W>()?;
+    }
+    let mut result = forgiving_dead_ends(fst, |fst| {
+        if !options.beam.is_limited() {
+            expand_all(Determinizer::new(fst, options))
+        } else if is_acceptor(fst) {
+            let futures = best_to_final(fst)?;
+            prune_while_expanding(&mut LazyDeterminizer::new(fst, &futures, options), &options.beam)
+        } else {
+            prune(expand_all(Determinizer::new(fst, options))?, &options.beam)
+        }
+    })?;
+    result.claims = fst.claims & START_ON_NO_CYCLE;
+    Ok(result.with_symbols(fst.symbols.clone()))
+}
+
+/// Builds every subset that the start reaches, numbered in the order they are found.
+fn expand_all<W: Semiring>(mut determinizer: Determinizer<W>) -> Result<Fst<W>> {
+    /// Destinations are looked up a batch at a time, so that their cache misses overlap.
+    const BATCH_ARCS: usize = 256;
+
+    let mut builder = FstBuilder::default();
+    while builder.num_states() < determinizer.num_states() {
+        let first_new = builder.arcs_mut().len();
+        while builder.num_states() < determinizer.num_states()
+            && builder.arcs_mut().len() - first_new < BATCH_ARCS
+        {
+            let state = State::new(builder.num_states());
+            determinizer.prefetch_after(state);
+            let final_weight = determinizer.plan(state, builder.arcs_mut())?;
+            builder.end_state(final_weight);
+        }
+        determinizer.resolve(&mut builder.arcs_mut()[first_new..]);
+        if determinizer.num_states() > State::LIMIT {
+            return Err(Error::TooManyStates);
+        }
+        progress::report("determinizing", determinizer.num_states(), first_new);
+    }
+    builder.finish_unchecked(determinizer.start())
+}
+
+/// The determinized FST, built only as far as a search asks for it.
+pub(super) struct LazyDeterminizer<'a, W> {
+    determinizer: Determinizer<'a, W>,
+    input_futures: &'a [W],
+    futures: Vec<W>,
+}
+
+impl<'a, W: Semiring> LazyDeterminizer<'a, W> {
+    /// `futures` are the input's best distances to a final state.
+    pub fn new(fst: &'a Fst<W>, futures: &'a [W], options: &'a DeterminizeOptions<W>) -> Self {
+        let mut lazy = Self {
+            determinizer: Determinizer::new(fst, options),
+            input_futures: futures,
+            futures: Vec::new(),
+        };
+        lazy.add_futures();
+        lazy
+    }
+
+    fn add_futures(&mut self) {
+        let new = (self.futures.len()..self.determinizer.num_states()).map(State::new);
+        self.futures.extend(new.map(|state| self.determinizer.future(state, self.input_futures)));
+    }
+}
+
+impl<W: Semiring> Guided<W> for LazyDeterminizer<'_, W> {
+    fn start(&self) -> Option<State> {
+        self.determinizer.start()
+    }
+
+    fn expand(&mut self, state: State, arcs: &mut Vec<Arc<W>>) -> Result<W> {
+        arcs.clear();
+        let final_weight = self.determinizer.plan(state, arcs)?;
+        self.determinizer.resolve(arcs);
+        self.add_futures();
+        Ok(final_weight)
+    }
+
+    #[inline]
+    fn future(&self, state: State) -> W {
+        self.futures[state].clone()
+    }
+}

@@ -1,0 +1,101 @@
+//! Shortest distances: for each state, the ⊕ of all paths from the start, or to a final state.
+//!
+//! Where ⊕ picks the best path, distances are exact, and a negative cycle is an error. Where it
+//! adds, sums over cycles are solved for, and a sum that diverges is an error.
+//!
+//! # Reference
+//!
+//! Mohri, "Semiring Frameworks and Algorithms for Shortest-Distance Problems", Journal of
+//! Automata, Languages and Combinatorics 7(3), 2002.
+
+mod queue;
+mod relax;
+mod sum;
+
+pub use queue::QueueType;
+pub(super) use relax::{Rule, Search, relax};
+
+use crate::graph::{Loop, start_weights, sweep_backward, transpose};
+use crate::{Error, Fst, Result, Semiring, Symbols};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DistanceOptions {
+    /// Leave a distance alone if it would move by no more than this. That is OpenFst's stopping
+    /// rule, and makes sums over cycles approximate.
+    pub delta: Option<f32>,
+    /// The order in which states are visited. Only ties and approximate results depend on it.
+    pub queue: QueueType,
+}
+
+/// For each state, the ⊕ of the paths from the start to it.
+pub fn distances_from_start<W: Semiring>(fst: &Fst<W>, options: &DistanceOptions) -> Result<Vec<W>> {
+    let describe = |blame: Blame<W>| blame.into_error(&fst.symbols);
+    options.queue.check(fst)?;
+    if !W::SELECTIVE {
+        let sums = sum::sums_to_final(&transpose(fst, start_weights(fst)))
+            .map_err(|blame| describe(blame.reversed()))?;
+        if options.delta.is_none() {
+            return Ok(sums);
+        }
+    }
+    relax(fst, start_weights(fst), Rule::for_distances::<W>(options))
+        .map(|search| search.distances)
+        .map_err(describe)
+}
+
+/// For each state, the ⊕ of the paths from it to a final state, final weights included.
+pub fn distances_to_final<W: Semiring>(fst: &Fst<W>, options: &DistanceOptions) -> Result<Vec<W>> {
+    options.queue.check(fst)?;
+    if W::SELECTIVE && options.delta.is_none() {
+        return best_to_final(fst);
+    }
+    if !W::SELECTIVE {
+        let sums = sum::sums_to_final(fst).map_err(|blame| blame.into_error(&fst.symbols))?;
+        if options.delta.is_none() {
+            return Ok(sums);
+        }
+    }
+    relax_backward(fst, Rule::for_distances::<W>(options)).map_err(|blame| blame.into_error(&fst.symbols))
+}
+
+/// For each state, the weight of the best single path to a final state, in any semiring.
+pub(crate) fn best_to_final<W: Semiring>(fst: &Fst<W>) -> Result<Vec<W>> {
+    best_or_blame(fst).map_err(|blame| blame.into_error(&fst.symbols))
+}
+
+fn best_or_blame<W: Semiring>(fst: &Fst<W>) -> Result<Vec<W>, Blame<W>> {
+    let mut best = fst.final_weights().to_vec();
+    let has_settled = sweep_backward(
+        fst,
+        &mut best,
+        |_| false,
+        |best, arc, next| {
+            let through = arc.weight.times(next);
+            if through.is_better(best) { through } else { best.clone() }
+        },
+    );
+    if has_settled { Ok(best) } else { relax_backward(fst, Rule::BEST) }
+}
+
+fn relax_backward<W: Semiring>(fst: &Fst<W>, rule: Rule) -> Result<Vec<W>, Blame<W>> {
+    let transposed = transpose(fst, start_weights(fst));
+    relax(&transposed, fst.final_weights().to_vec(), rule)
+        .map(|search| search.distances)
+        .map_err(Blame::reversed)
+}
+
+/// A cycle that leaves distances undefined, and the error that it stands for.
+pub(crate) struct Blame<W> {
+    error: fn(Box<crate::Cycle>) -> Error,
+    cycle: Loop<W>,
+}
+
+impl<W: Semiring> Blame<W> {
+    fn reversed(self) -> Self {
+        Self { cycle: self.cycle.reversed(), ..self }
+    }
+
+    pub fn into_error(self, symbols: &Symbols) -> Error {
+        (self.error)(self.cycle.describe(symbols))
+    }
+}

@@ -1,0 +1,44 @@
+//! Matching labels by name, for operands whose symbol tables differ.
+
+use std::sync::Arc as Shared;
+
+use foldhash::HashMap;
+
+use crate::{Error, Fst, Label, Result, Semiring, Side, SymbolTable};
+
+/// Renumbers the labels on one side of `second` to agree with one side of `first`, if both sides
+/// have a table and the tables differ. Both sides then get one table with all names: the first's
+/// keys stay, and label 0 stays epsilon. Returns whether the tables differed.
+///
+/// A label in use that has no name is an error, since nothing says what it should match.
+pub fn match_symbols<W: Semiring>(
+    (first, first_side): (&mut Fst<W>, Side),
+    (second, second_side): (&mut Fst<W>, Side),
+) -> Result<bool> {
+    let (Some(base), Some(other)) = (&first.symbols[first_side], &second.symbols[second_side]) else {
+        return Ok(false);
+    };
+    if Shared::ptr_eq(base, other) || base.has_same_entries(other) {
+        return Ok(false);
+    }
+    for (fst, side, table) in [(&*first, first_side, base), (&*second, second_side, other)] {
+        let labels = fst.all_arcs().iter().map(|arc| arc.label(side));
+        table.require_names(side, labels.filter(|label| !label.is_epsilon()))?;
+    }
+    let mut merged = SymbolTable::clone(base);
+    merged.reserve_keys_below(1);
+    if let (None, Some(epsilon)) = (merged.symbol(0), other.symbol(0)) {
+        merged.insert(epsilon, 0);
+    }
+    let keys: HashMap<i64, i64> =
+        other.iter().filter(|&(_, key)| key != 0).map(|(symbol, key)| (key, merged.add(symbol))).collect();
+    for label in second.all_arcs_mut().iter_mut().map(|arc| arc.label_mut(second_side)) {
+        if let Some(&key) = keys.get(&label.0.into()) {
+            *label =
+                Label(key.try_into().map_err(|_| Error::Unfit(format!("the key {key} is beyond 32 bits")))?);
+        }
+    }
+    first.symbols[first_side] = Some(merged.into());
+    second.symbols[second_side] = first.symbols[first_side].clone();
+    Ok(true)
+}

@@ -1,0 +1,150 @@
+//! Minimization: merging the states that have the same future.
+//!
+//! Weights and output labels are first pushed towards the start, so that such states also look
+//! alike. The result never has more states than the input. Its states keep their order, and each
+//! state's arcs are sorted by input label.
+//!
+//! # Complexity
+//!
+//! Linear, apart from finding distances and O(m log n) for cycles of states that look alike.
+//!
+//! # Reference
+//!
+//! Mohri, "Minimization algorithms for sequential transducers", Theoretical Computer Science 234,
+//! 2000.
+
+mod classes;
+mod factor;
+mod refine;
+
+pub use factor::minimize_factored;
+
+use super::arc_sort::sort_by_key;
+use super::distance::{DistanceOptions, best_to_final, distances_to_final};
+use super::output_strings::Potentials;
+use super::push::{Direction, scale_start, shift_weights};
+use crate::graph::{accessible, coaccessible, start_is_entered};
+use crate::properties::{START_ON_NO_CYCLE, is_acceptor, is_weighted, repeated_label};
+use crate::semiring::{FINE_DELTA, quotient};
+use crate::{Error, Fst, Result, Semiring, Side, progress};
+
+#[derive(Clone, Copy, Debug)]
+pub struct MinimizeOptions {
+    /// Weights are rounded to multiples of this before they are compared.
+    pub delta: f32,
+    /// Accept a state with two arcs for one input label. The result is then equivalent and no
+    /// larger, but need not be the smallest.
+    pub allow_nondeterministic: bool,
+}
+
+impl Default for MinimizeOptions {
+    fn default() -> Self {
+        Self { delta: FINE_DELTA, allow_nondeterministic: false }
+    }
+}
+
+pub fn minimize<W: Semiring>(fst: Fst<W>, options: &MinimizeOptions) -> Result<Fst<W>> {
+    let (fst, initial_weight) = normalize_weights(fst, options)?;
+    let mut result = if is_acceptor(&fst) { merge_equivalent(fst) } else { minimize_outputs(fst)? };
+    restore_initial_weight(&mut result, &initial_weight)?;
+    Ok(result)
+}
+
+/// Trims the FST and pushes its weights. Returns with it the weight that every path now lacks.
+fn normalize_weights<W: Semiring>(mut fst: Fst<W>, options: &MinimizeOptions) -> Result<(Fst<W>, W)> {
+    progress::report("minimizing", fst.num_states(), fst.num_arcs());
+    // States keep their numbers until the end, for the sake of messages.
+    let mut useful = accessible(&fst, |arc| !arc.weight.is_zero());
+    if useful.contains(&false) || fst.all_arcs().iter().any(|arc| arc.weight.is_zero()) {
+        fst.retain_arcs(|state, arc| useful[state] && !arc.weight.is_zero());
+    }
+    let mut initial_weight = W::one();
+    if is_weighted(&fst) {
+        let mut potentials = potentials(&fst)?;
+        useful.iter_mut().zip(&potentials).for_each(|(useful, potential)| *useful &= !potential.is_zero());
+        if let Some(start) = fst.start().filter(|&start| useful[start]) {
+            if start_is_entered(&fst) {
+                initial_weight = potentials[start].clone();
+            } else {
+                potentials[start] = W::one();
+            }
+        }
+        shift_weights(&mut fst, &potentials, Direction::ToInitial)?;
+        fst.map_weights(|weight| weight.quantize(options.delta));
+    } else {
+        useful.iter_mut().zip(coaccessible(&fst, |_| true)).for_each(|(useful, reaches)| *useful &= reaches);
+    }
+    if useful.contains(&false) {
+        fst.retain_arcs(|_, arc| useful[arc.next]);
+    }
+    if let Some((state, label)) = repeated_label(&fst, Side::Input) {
+        if !options.allow_nondeterministic {
+            let label =
+                if label.is_epsilon() { "epsilon".into() } else { fst.symbols.spell(Side::Input, [label]) };
+            return Err(Error::NotDeterministic { state, label });
+        }
+        if !W::SELECTIVE {
+            return Err(Error::Semiring {
+                name: W::NAME,
+                lack: "adds paths up, so only a deterministic FST can be minimized",
+            });
+        }
+    }
+    fst.retain_states(&useful);
+    fst.claims &= START_ON_NO_CYCLE;
+    Ok((fst, initial_weight))
+}
+
+/// Any distance that depends only on a state's future will do, so where the sum over all paths is
+/// infinite the best path serves.
+fn potentials<W: Semiring>(fst: &Fst<W>) -> Result<Vec<W>> {
+    match distances_to_final(fst, &DistanceOptions::default()) {
+        Err(Error::DivergentSum(_) | Error::UnsettledSum(_)) => best_to_final(fst),
+        result => result,
+    }
+}
+
+/// Puts `weight` on the arcs out of the start and takes it off those into it, which needs no new state.
+fn restore_initial_weight<W: Semiring>(fst: &mut Fst<W>, weight: &W) -> Result<()> {
+    let Some(start) = fst.start().filter(|_| !weight.is_one()) else { return Ok(()) };
+    scale_start(fst, weight);
+    for arc in fst.all_arcs_mut().iter_mut().filter(|arc| arc.next == start) {
+        arc.weight = quotient(&arc.weight, weight)?;
+    }
+    Ok(())
+}
+
+fn minimize_outputs<W: Semiring>(fst: Fst<W>) -> Result<Fst<W>> {
+    let mut potentials = Potentials::new(&fst, Direction::ToInitial, None);
+    let Some(start) = fst.start().filter(|_| !potentials.are_empty()) else {
+        return Ok(merge_equivalent(fst));
+    };
+    if !start_is_entered(&fst) {
+        potentials.clear(start);
+    }
+    let unpushed = fst.clone();
+    let mut pushed = potentials.apply(fst);
+    pushed.fst = merge_equivalent(pushed.fst);
+    let result = if pushed.is_spelled() { pushed.fst } else { pushed.spell_out()? };
+    // Spelling strings out copies states, and may cost more than pushing them has saved.
+    Ok(if result.num_states() > unpushed.num_states() { merge_equivalent(unpushed) } else { result })
+}
+
+/// Merges the states of a trimmed FST that are alike when an arc's labels and weight are read as
+/// one symbol. Arcs that become identical collapse into one.
+fn merge_equivalent<W: Semiring>(mut fst: Fst<W>) -> Fst<W> {
+    let has_twins = repeated_label(&fst, Side::Input).is_some();
+    if has_twins {
+        sort_by_key(&mut fst, classes::symbol);
+    } else {
+        sort_by_key(&mut fst, |arc| arc.ilabel);
+    }
+    let numbers = classes::class_numbers(&fst);
+    fst.merge_states(&numbers);
+    if has_twins {
+        sort_by_key(&mut fst, |arc| (classes::symbol(arc), arc.next));
+        let mut previous = None;
+        fst.retain_arcs(|state, arc| previous.replace((state, arc.clone())) != Some((state, arc.clone())));
+    }
+    fst
+}

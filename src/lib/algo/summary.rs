@@ -1,0 +1,103 @@
+//! The counts that `fstinfo` prints.
+
+use crate::graph::{Components, accessible, coaccessible};
+use crate::properties::{self, sorted_labels};
+use crate::{Arc, Fst, Properties, Semiring, Side};
+
+/// Which arcs count as connections.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum ArcFilter {
+    #[default]
+    Any,
+    Epsilon,
+    #[cfg_attr(feature = "cli", value(name = "iepsilon"))]
+    InputEpsilon,
+    #[cfg_attr(feature = "cli", value(name = "oepsilon"))]
+    OutputEpsilon,
+}
+
+impl ArcFilter {
+    #[inline]
+    fn admits<W>(self, arc: &Arc<W>) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Epsilon => arc.is_epsilon(),
+            Self::InputEpsilon => arc.ilabel.is_epsilon(),
+            Self::OutputEpsilon => arc.olabel.is_epsilon(),
+        }
+    }
+}
+
+/// Counts and properties of an FST. Pairs hold the input side, then the output side.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub final_states: usize,
+    pub epsilons: usize,
+    pub side_epsilons: [usize; 2],
+    /// How many arcs of its state share an arc's label, on average.
+    pub label_multiplicity: [f64; 2],
+    pub accessible: usize,
+    pub coaccessible: usize,
+    /// Both accessible and coaccessible.
+    pub connected: usize,
+    /// Components, if arcs are followed either way.
+    pub components: usize,
+    pub strong_components: usize,
+    pub properties: Properties,
+}
+
+/// `filter` affects only the counts of connected states and components.
+pub fn summarize<W: Semiring>(fst: &Fst<W>, filter: ArcFilter) -> Summary {
+    let follow = |arc: &Arc<W>| filter.admits(arc);
+    let count_arcs = |filter: ArcFilter| fst.all_arcs().iter().filter(|arc| filter.admits(arc)).count();
+    let count = |marks: &[bool]| marks.iter().filter(|&&mark| mark).count();
+    let (forward, backward) = (accessible(fst, follow), coaccessible(fst, follow));
+    let strong = Components::new(fst, follow);
+    let is_all_reached = count(&forward) == fst.num_states();
+    Summary {
+        final_states: fst.states().filter(|&state| fst.is_final(state)).count(),
+        epsilons: count_arcs(ArcFilter::Epsilon),
+        side_epsilons: [ArcFilter::InputEpsilon, ArcFilter::OutputEpsilon].map(count_arcs),
+        label_multiplicity: Side::BOTH.map(|side| label_multiplicity(fst, side)),
+        accessible: count(&forward),
+        coaccessible: count(&backward),
+        connected: fst.states().filter(|&state| forward[state] && backward[state]).count(),
+        components: if is_all_reached { fst.num_states().min(1) } else { weak_components(fst, follow) },
+        strong_components: strong.count(),
+        properties: if filter == ArcFilter::Any {
+            properties::all_given(fst, &strong)
+        } else {
+            properties::all(fst)
+        },
+    }
+}
+
+fn label_multiplicity<W: Semiring>(fst: &Fst<W>, side: Side) -> f64 {
+    let mut labels = Vec::new();
+    let squares = fst.states().map(|state| match fst.arcs(state) {
+        arcs if arcs.is_sorted_by(|a, b| a.label(side) < b.label(side)) => arcs.len(),
+        arcs => {
+            sorted_labels(arcs, side, &mut labels).chunk_by(|a, b| a == b).map(|run| run.len().pow(2)).sum()
+        }
+    });
+    squares.sum::<usize>() as f64 / fst.num_arcs().max(1) as f64
+}
+
+/// Union-find with path halving.
+fn weak_components<W: Semiring>(fst: &Fst<W>, follow: impl Fn(&Arc<W>) -> bool) -> usize {
+    let mut parents: Vec<_> = fst.states().collect();
+    for state in fst.states() {
+        for arc in fst.arcs(state).iter().filter(|arc| follow(arc)) {
+            let [a, b] = [state, arc.next].map(|mut member| {
+                while parents[member] != member {
+                    parents[member] = parents[parents[member]];
+                    member = parents[member];
+                }
+                member
+            });
+            parents[a.max(b)] = a.min(b);
+        }
+    }
+    fst.states().filter(|&state| parents[state] == state).count()
+}

@@ -1,0 +1,203 @@
+//! Opening and reading a tool's inputs.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::fs::File;
+use std::io::{IsTerminal, stdin};
+use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clap::ValueEnum;
+use fstkit_format::quote;
+
+use super::output::enlarge_pipe;
+use super::{ArcType, Context, Result, bail, ensure, globals, note};
+use crate::algo::match_symbols;
+use crate::io::{self, ByteReader, Header};
+use crate::{Fst, SharedTable, Side, Stored, properties};
+
+/// A file on the command line. Empty or `-`, it is a standard stream.
+#[derive(Clone, Debug, Default)]
+pub struct FileName(OsString);
+
+impl From<OsString> for FileName {
+    fn from(name: OsString) -> Self {
+        Self(name)
+    }
+}
+
+impl From<&OsStr> for FileName {
+    fn from(name: &OsStr) -> Self {
+        Self(name.into())
+    }
+}
+
+/// The name of an input.
+impl fmt::Display for FileName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.path() {
+            Some(path) => path.display().fmt(f),
+            None => f.write_str("standard input"),
+        }
+    }
+}
+
+impl FileName {
+    /// `None` for a standard stream.
+    pub fn path(&self) -> Option<&Path> {
+        (!self.0.is_empty() && self.0 != "-").then(|| Path::new(&self.0))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
+    /// The start of a message about an operation on this input that failed.
+    pub fn cannot(&self, verb: &str) -> String {
+        format!("cannot {verb} {self}")
+    }
+
+    pub fn reader(&self) -> Result<ByteReader<'static>> {
+        static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        let file = match self.path() {
+            Some(path) => File::open(path),
+            None if STDIN_IS_TAKEN.swap(true, Ordering::Relaxed) => {
+                bail!("only one input can be standard input")
+            }
+            None => stdin().as_fd().try_clone_to_owned().map(File::from),
+        };
+        file.inspect(enlarge_pipe).and_then(ByteReader::from_file).with_context(|| self.cannot("open"))
+    }
+
+    /// Opens the file and passes it to `read`, whose errors then name it.
+    pub fn read_with<T>(&self, read: impl FnOnce(&mut ByteReader) -> crate::Result<T>) -> Result<T> {
+        read(&mut self.reader()?).with_context(|| self.cannot("read"))
+    }
+
+    /// Reads a text symbol table, which is named after the file.
+    pub fn read_symbols(&self) -> Result<SharedTable> {
+        self.read_with(|reader| {
+            Ok(Some(io::read_symbols_text(reader, self.as_bytes(), &globals().separators)?.into()))
+        })
+    }
+}
+
+/// A binary FST whose header has been read.
+pub struct Input {
+    pub name: FileName,
+    pub header: Header,
+    reader: ByteReader<'static>,
+}
+
+impl Input {
+    pub fn open(name: &FileName) -> Result<Self> {
+        ensure!(
+            name.path().is_some() || !stdin().is_terminal(),
+            "no input: name an FST file, or pipe one in\n  hint: --help shows how"
+        );
+        let mut reader = name.reader()?;
+        let header =
+            Header::read(&mut reader).map_err(crate::Error::from).with_context(|| name.cannot("read"))?;
+        Ok(Self { name: name.clone(), header, reader })
+    }
+
+    pub fn arc_type(&self) -> Result<ArcType> {
+        arc_type_of(&self.header).with_context(|| self.name.cannot("read"))
+    }
+
+    pub fn read<W: Stored>(&mut self) -> Result<Fst<W>> {
+        let fst = io::read_body(&mut self.reader, &self.header).with_context(|| self.name.cannot("read"))?;
+        if globals().fst_verify_properties {
+            properties::verify_claims(&fst, properties::all(&fst))
+                .with_context(|| self.name.cannot("read"))?;
+        }
+        Ok(fst)
+    }
+
+    /// The start of a message about an operation on this input that failed.
+    pub fn cannot(&self, verb: &str) -> String {
+        self.name.cannot(verb)
+    }
+}
+
+fn arc_type_of(header: &Header) -> Result<ArcType> {
+    ArcType::from_str(&header.arc_type, false).or_else(|_| {
+        let name = quote(header.arc_type.as_bytes());
+        if header.arc_type.contains("lattice") {
+            bail!("it is a Kaldi lattice (arc type {name})\n  hint: Kaldi's lattice-to-fst converts it");
+        }
+        bail!("unknown arc type {name}")
+    })
+}
+
+/// The two operands of a tool.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct TwoInputs {
+    /// The first FST, or - for standard input
+    #[arg(value_name = "IN1")]
+    pub first: FileName,
+    /// The second FST, or - for standard input
+    #[arg(value_name = "IN2")]
+    pub second: FileName,
+}
+
+impl TwoInputs {
+    /// Opens the first operand, which decides the arc type.
+    pub fn open(&self) -> Result<Input> {
+        ensure!(self.first.path().or(self.second.path()).is_some(), "only one input can be standard input");
+        Input::open(&self.first)
+    }
+
+    /// Reads both operands, in order, so that they may be FIFOs which one script fills.
+    pub fn read<W: Stored>(&self, first: &mut Input) -> Result<(Fst<W>, Fst<W>)> {
+        Ok((first.read()?, first.read_operand(&self.second)?))
+    }
+
+    pub fn cannot(&self, verb: &str) -> String {
+        format!("cannot {verb} {} and {}", self.first, self.second)
+    }
+}
+
+impl Input {
+    /// Reads a further operand, which must have the arc type of this one.
+    pub fn read_operand<W: Stored>(&self, name: &FileName) -> Result<Fst<W>> {
+        let mut other = Self::open(name)?;
+        ensure!(
+            other.arc_type()? == self.arc_type()?,
+            "the arc types differ: {} has {} arcs and {name} has {} arcs\n  \
+             hint: convert one with fstmap --map_type=to_std, to_log or to_log64",
+            self.name,
+            self.header.arc_type,
+            other.header.arc_type
+        );
+        other.read()
+    }
+}
+
+impl FileName {
+    /// Makes the labels of `operand`, read from this file, meet those of `base` by name if their
+    /// tables differ, and says so.
+    pub fn match_symbols<W: Stored>(
+        &self,
+        base: (&mut Fst<W>, Side),
+        operand: (&mut Fst<W>, Side),
+    ) -> Result<()> {
+        let (base_side, side) = (base.1, operand.1);
+        let difference = || {
+            format!("the {side} symbols of {self} differ from the {base_side} symbols of the FST before it")
+        };
+        if globals().fst_compat_symbols
+            && match_symbols(base, operand)
+                .map_err(|error| {
+                    super::anyhow!("{error}\n  hint: --fst_compat_symbols=false matches labels by number")
+                })
+                .with_context(difference)?
+        {
+            note(format_args!("{}, so labels are matched by name", difference()));
+        }
+        Ok(())
+    }
+}

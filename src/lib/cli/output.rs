@@ -1,0 +1,196 @@
+//! Writing a tool's results so that a failure never damages a file.
+
+use std::fs::{self, File, OpenOptions, Permissions};
+use std::io::{self, IsTerminal, Seek, Write, stdout};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use super::cleanup::Registration;
+use super::{Context, FileName, Input, Result, ensure, globals, status_line};
+use crate::io::{ByteWriter, FstType, WriteOptions};
+use crate::{Fst, Stored, SymbolTable};
+
+/// The usual files of a tool.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct InOut {
+    /// The file to read, or - for standard input
+    #[arg(value_name = "IN", default_value = "-")]
+    pub input: FileName,
+    /// The file to write, or - for standard output
+    #[arg(value_name = "OUT", default_value = "-")]
+    pub output: FileName,
+}
+
+impl InOut {
+    /// Opens the input of a tool that writes an FST.
+    pub fn open(&self) -> Result<Input> {
+        let input = Input::open(&self.input)?;
+        self.output.refuse_terminal()?;
+        Ok(input)
+    }
+
+    pub fn write<W: Stored>(&self, fst: &Fst<W>) -> Result<()> {
+        self.output.write_fst(fst)
+    }
+}
+
+impl FileName {
+    /// Fails if this output is the terminal. Tools with binary output ask before they start work.
+    pub fn refuse_terminal(&self) -> Result<()> {
+        ensure!(
+            self.path().is_some() || !stdout().is_terminal(),
+            "the result is binary, and standard output is a terminal\n  hint: name an output file, or add | fstprint"
+        );
+        Ok(())
+    }
+
+    /// Passes the output to `write`. A regular file changes only when the result is committed, so
+    /// a tool with several outputs stages all of them first.
+    pub fn stage(&self, write: impl FnOnce(&mut ByteWriter) -> crate::Result<()>) -> Result<Output> {
+        let output = Output::create(self)?;
+        let mut writer = ByteWriter::new(&output.file);
+        write(&mut writer).and_then(|()| Ok(writer.flush()?)).with_context(|| output.cannot_write.clone())?;
+        drop(writer);
+        Ok(output)
+    }
+
+    pub fn write_with(&self, write: impl FnOnce(&mut ByteWriter) -> crate::Result<()>) -> Result<()> {
+        self.stage(write)?.commit()
+    }
+
+    pub fn stage_fst<W: Stored>(&self, fst: &Fst<W>, fst_type: FstType) -> Result<Output> {
+        self.refuse_terminal()?;
+        self.stage(|writer| {
+            crate::io::write(writer, fst, WriteOptions { fst_type, align: globals().fst_align })
+        })
+    }
+
+    /// Writes a `vector` file.
+    pub fn write_fst<W: Stored>(&self, fst: &Fst<W>) -> Result<()> {
+        self.stage_fst(fst, FstType::Vector)?.commit()
+    }
+
+    pub fn stage_symbols(&self, table: &SymbolTable) -> Result<Output> {
+        self.stage(|writer| crate::io::write_symbols_text(writer, table, &globals().separators))
+    }
+}
+
+/// An output that is being written. Dropped without [`commit`](Self::commit), it leaves a regular
+/// file as it was.
+#[must_use]
+pub struct Output {
+    pub file: File,
+    pub cannot_write: String,
+    finish: Finish,
+}
+
+enum Finish {
+    /// A stream or device, which is written directly.
+    Nothing,
+    Rename {
+        temporary: TempPath,
+        target: PathBuf,
+        _registration: Registration,
+    },
+    /// The folder allows no new file, so the result waits elsewhere.
+    CopyOver(File),
+}
+
+impl Output {
+    pub fn create(name: &FileName) -> Result<Self> {
+        status_line::stop();
+        let cannot_write = match name.path() {
+            Some(path) => format!("cannot write {}", path.display()),
+            None => "cannot write to standard output".into(),
+        };
+        let (file, finish) = open(name.path()).with_context(|| cannot_write.clone())?;
+        enlarge_pipe(&file);
+        Ok(Self { file, cannot_write, finish })
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        match self.finish {
+            Finish::Nothing => Ok(()),
+            Finish::Rename { temporary, target, _registration } => {
+                temporary.persist(target).map_err(|failed| failed.error)
+            }
+            Finish::CopyOver(mut target) => self
+                .file
+                .rewind()
+                .and_then(|()| io::copy(&mut self.file, &mut target))
+                .and_then(|size| target.set_len(size)),
+        }
+        .context(self.cannot_write)
+    }
+}
+
+fn open(path: Option<&Path>) -> io::Result<(File, Finish)> {
+    let target = path.map(follow_links).transpose()?;
+    let Some(target) = target.filter(|target| target != Path::new("/dev/stdout")) else {
+        return Ok((stdout().as_fd().try_clone_to_owned()?.into(), Finish::Nothing));
+    };
+    if names_descriptor(&target) {
+        return Ok((OpenOptions::new().append(true).open(target)?, Finish::Nothing));
+    }
+    // Opening it first also refuses a file that is read-only, which renaming over it would not.
+    let existing = match OpenOptions::new().write(true).open(&target) {
+        Ok(file) if !file.metadata()?.is_file() => return Ok((file, Finish::Nothing)),
+        Ok(file) => Some(file),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mode = Permissions::from_mode(if existing.is_some() { 0o600 } else { 0o666 });
+    let (file, temporary) =
+        match (tempfile::Builder::new().prefix(".fstkit-").permissions(mode).tempfile_in(folder), existing) {
+            (Ok(temporary), None) => temporary.into_parts(),
+            (Ok(temporary), Some(existing)) => {
+                let old = existing.metadata()?;
+                // Only root may give a file away; others keep at least its group where they can.
+                let _ = fchown(&temporary, Some(old.uid()), Some(old.gid()))
+                    .or_else(|_| fchown(&temporary, None, Some(old.gid())));
+                temporary.as_file().set_permissions(old.permissions())?;
+                temporary.into_parts()
+            }
+            (Err(error), Some(existing)) if error.kind() == io::ErrorKind::PermissionDenied => {
+                return Ok((tempfile::tempfile()?, Finish::CopyOver(existing)));
+            }
+            // The error would otherwise name the temporary file, which means nothing to the user.
+            (Err(error), _) => return Err(error.kind().into()),
+        };
+    let _registration = Registration::new(&temporary);
+    Ok((file, Finish::Rename { temporary, target, _registration }))
+}
+
+/// Where a chain of symbolic links ends, whether or not a file is there.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&path) {
+            Ok(target) if !names_descriptor(&path) => {
+                path = path.parent().unwrap_or(Path::new("")).join(target)
+            }
+            _ => return Ok(path),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+fn names_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|prefix| path.starts_with(prefix))
+}
+
+/// Lets writer and reader each work for longer between two context switches. Fails quietly on
+/// anything but a pipe.
+pub(super) fn enlarge_pipe(_file: &File) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the descriptor is open, and this command takes a plain integer.
+    unsafe {
+        libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(_file), libc::F_SETPIPE_SZ, 1 << 20);
+    }
+}

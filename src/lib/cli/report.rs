@@ -1,0 +1,71 @@
+//! Messages and exit statuses.
+
+use std::fmt::Display;
+use std::io::{Write, stderr};
+use std::process::ExitCode;
+
+use fstkit_format::FormatError;
+
+use super::{status_line, tool_name};
+use crate::Error;
+
+/// The answer "no" from a tool that compares, with the reason. The exit status is 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Differ(pub String);
+
+/// Tells the user something that does not stop the tool.
+pub fn note(message: impl Display) {
+    say(format!("note: {message}"));
+}
+
+/// One write, so that the messages of a pipeline do not mix.
+fn say(message: String) {
+    status_line::clear();
+    let _ = stderr().write_all(format!("{}: {message}\n", tool_name()).as_bytes());
+}
+
+/// Prints help, the version, or what is wrong with the command line.
+pub(super) fn usage(error: &clap::Error) -> ExitCode {
+    if !error.use_stderr() {
+        return if error.print().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
+    }
+    let message = error.to_string();
+    say(message.trim_start_matches("error: ").trim_end().replace("\n\n", "\n"));
+    ExitCode::FAILURE
+}
+
+pub(super) fn failure(error: &anyhow::Error) -> ExitCode {
+    let message = format!("{error:#}");
+    let is_piped =
+        message.starts_with("cannot read standard input") || message.starts_with("cannot read /dev/fd/");
+    say(match error.downcast_ref().and_then(|error| hint(error, is_piped)) {
+        Some(hint) => format!("{message}\n  hint: {hint}"),
+        None => message,
+    });
+    ExitCode::from(if error.is::<Differ>() { 2 } else { 1 })
+}
+
+/// The way out, in the tools' terms.
+fn hint(error: &Error, is_piped: bool) -> Option<&'static str> {
+    Some(match error {
+        Error::Format(FormatError::Empty | FormatError::CutOff { .. }) if is_piped => {
+            "the command before this one probably failed; look for its message above"
+        }
+        Error::Format(FormatError::Empty | FormatError::CutOff { .. }) => {
+            "the command that wrote it probably failed; make the file again"
+        }
+        Error::Format(FormatError::Text { expected: "FST" }) => "fstcompile turns text into a binary FST",
+        Error::NotFunctional { .. } => {
+            "add disambiguation symbols to the lexicon, or use fstdeterminize --det_type=disambiguate to keep the best output"
+        }
+        Error::NotDeterministic { .. } => "run fstdeterminize first, or pass --allow_nondet",
+        Error::NotSelective { .. } => "convert it first with fstmap --map_type=to_std",
+        Error::NegativeCycle(_) => "each lap makes a path better; raise a weight on the cycle",
+        Error::DivergentSum(_) | Error::UnsettledSum(_) => {
+            "the probabilities of returning to a state must add up to less than 1; raise weights on the cycle, \
+             or use standard arcs"
+        }
+        _ => return None,
+    })
+}

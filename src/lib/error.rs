@@ -1,0 +1,76 @@
+//! Why an operation failed. Strings of labels are spelled in the FST's own symbols.
+
+use std::{fmt, io};
+
+use fstkit_format::FormatError;
+
+use crate::{Label, Side, State};
+
+/// The result of an operation on FSTs.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A fact about an input that stops an operation.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error(transparent)]
+    Format(#[from] FormatError),
+    #[error("its arc type is {found}, not {expected}")]
+    ArcType { found: String, expected: &'static str },
+    #[error("there is no state {0}")]
+    NoSuchState(State),
+    #[error("the result would have more than {} states", State::LIMIT)]
+    TooManyStates,
+    #[error("a weight of the result is not a number")]
+    InvalidWeight,
+    #[error("the {name} semiring {lack}")]
+    Semiring { name: &'static str, lack: &'static str },
+    #[error("the {name} semiring adds paths up, so it has no best path")]
+    NotSelective { name: &'static str },
+    #[error("the {side} label {label} is not in the symbol table {table}")]
+    UnnamedLabel { side: Side, label: Label, table: String },
+    #[error("one input has two outputs\n  {input} gives both {} and {}", outputs[0], outputs[1])]
+    NotFunctional { input: String, outputs: [String; 2] },
+    #[error("it is not deterministic: state {state} has two arcs that read {label}")]
+    NotDeterministic { state: State, label: String },
+    #[error("there is no best path, because a cycle has a negative cost\n  {0}")]
+    NegativeCycle(Box<Cycle>),
+    #[error("the sum over its cycles is infinite\n  the heaviest: {0}")]
+    DivergentSum(Box<Cycle>),
+    #[error("the sum over its cycles is infinite, or so nearly that it does not settle\n  the heaviest: {0}")]
+    UnsettledSum(Box<Cycle>),
+    #[error("it has a cycle\n  {0}")]
+    Cyclic(Box<Cycle>),
+    /// Any other fact, as a sentence.
+    #[error("{0}")]
+    Unfit(String),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Format(error.into())
+    }
+}
+
+/// A cycle that is to blame.
+#[derive(Debug)]
+pub struct Cycle {
+    /// The states in order, without the return to the first.
+    pub states: Vec<State>,
+    pub input: String,
+    pub weight: String,
+}
+
+impl fmt::Display for Cycle {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const SHOWN: usize = 12;
+        f.write_str("the cycle ")?;
+        for state in self.states.iter().take(SHOWN) {
+            write!(f, "{state} -> ")?;
+        }
+        if self.states.len() > SHOWN {
+            write!(f, "({} more) -> ", self.states.len() - SHOWN)?;
+        }
+        write!(f, "{} reads {} and weighs {}", self.states[0], self.input, self.weight)
+    }
+}

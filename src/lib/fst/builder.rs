@@ -1,0 +1,135 @@
+//! Two ways to make an FST: state by state, or arc by arc in any order.
+
+use super::{Arc, ArcStore, Fst, State};
+use crate::util::{group, group_offsets};
+use crate::{Error, Result, Semiring};
+
+/// Makes an FST in state order: a state's arcs, then its final weight, then the next state.
+pub struct FstBuilder<W> {
+    finals: Vec<W>,
+    offsets: Vec<usize>,
+    arcs: Vec<Arc<W>>,
+}
+
+impl<W: Semiring> Default for FstBuilder<W> {
+    fn default() -> Self {
+        Self::with_capacity(0, 0)
+    }
+}
+
+impl<W: Semiring> FstBuilder<W> {
+    pub fn with_capacity(states: usize, arcs: usize) -> Self {
+        let mut offsets = Vec::with_capacity(states + 1);
+        offsets.push(0);
+        Self { finals: Vec::with_capacity(states), offsets, arcs: Vec::with_capacity(arcs) }
+    }
+
+    /// How many states have been ended, which is also the number of the one being built.
+    #[inline]
+    pub fn num_states(&self) -> usize {
+        self.finals.len()
+    }
+
+    /// Adds an arc to the state being built. It may lead to a state that comes later.
+    #[inline]
+    pub fn push_arc(&mut self, arc: Arc<W>) {
+        self.arcs.push(arc);
+    }
+
+    /// Ends the state being built.
+    #[inline]
+    pub fn end_state(&mut self, final_weight: W) {
+        self.finals.push(final_weight);
+        self.offsets.push(self.arcs.len());
+    }
+
+    /// Adds a whole state.
+    #[inline]
+    pub fn push_state(&mut self, final_weight: W, arcs: impl IntoIterator<Item = Arc<W>>) {
+        self.arcs.extend(arcs);
+        self.end_state(final_weight);
+    }
+
+    /// All arcs so far, for appending in bulk and filling in destinations afterwards.
+    #[inline]
+    pub(crate) fn arcs_mut(&mut self) -> &mut Vec<Arc<W>> {
+        &mut self.arcs
+    }
+
+    /// Fails if the start or the destination of an arc is not among the ended states.
+    pub fn finish(self, start: Option<State>) -> Result<Fst<W>> {
+        let highest = self.arcs.iter().map(|arc| arc.next).chain(start).max();
+        match highest {
+            Some(state) if state.index() >= self.num_states() => Err(Error::NoSuchState(state)),
+            _ => self.finish_unchecked(start),
+        }
+    }
+
+    /// For algorithms that end every state which they mention.
+    pub(crate) fn finish_unchecked(mut self, start: Option<State>) -> Result<Fst<W>> {
+        if self.num_states() > State::LIMIT {
+            return Err(Error::TooManyStates);
+        }
+        self.arcs.truncate(self.offsets[self.finals.len()]);
+        Ok(Fst::from_parts(start, self.finals, self.offsets, ArcStore::Owned(self.arcs)))
+    }
+}
+
+/// Makes an FST from arcs in any order. The arcs of each state keep the order they came in.
+pub struct ArcList<W> {
+    states: usize,
+    finals: Vec<(State, W)>,
+    sources: Vec<State>,
+    arcs: Vec<Arc<W>>,
+}
+
+impl<W: Semiring> Default for ArcList<W> {
+    fn default() -> Self {
+        Self { states: 0, finals: Vec::new(), sources: Vec::new(), arcs: Vec::new() }
+    }
+}
+
+impl<W: Semiring> ArcList<W> {
+    /// One more than the highest state mentioned so far.
+    pub fn num_states(&self) -> usize {
+        self.states
+    }
+
+    /// A state that has not been mentioned yet.
+    pub fn add_state(&mut self) -> State {
+        self.states += 1;
+        State::new(self.states - 1)
+    }
+
+    #[inline]
+    pub fn add_arc(&mut self, source: State, arc: Arc<W>) {
+        self.states = self.states.max(source.max(arc.next).index() + 1);
+        self.sources.push(source);
+        self.arcs.push(arc);
+    }
+
+    /// The last weight given for a state counts.
+    #[inline]
+    pub fn set_final(&mut self, state: State, weight: W) {
+        self.states = self.states.max(state.index() + 1);
+        self.finals.push((state, weight));
+    }
+
+    pub fn finish(self, start: Option<State>) -> Result<Fst<W>> {
+        let states = self.states.max(start.map_or(0, |start| start.index() + 1));
+        if states > State::LIMIT {
+            return Err(Error::TooManyStates);
+        }
+        let mut finals = vec![W::zero(); states];
+        for (state, weight) in self.finals {
+            finals[state] = weight;
+        }
+        let sources = self.sources.iter().map(|source| source.index());
+        let (offsets, arcs) = if self.sources.is_sorted() {
+            (group_offsets(states, sources), self.arcs)
+        } else {
+            group(states, sources.clone(), sources.zip(self.arcs), Arc::epsilon(W::zero(), State(0)))
+        };
+        Ok(Fst::from_parts(start, finals, offsets, ArcStore::Owned(arcs)))
+    }
+}

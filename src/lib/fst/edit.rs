@@ -1,0 +1,113 @@
+//! Changes made in place.
+
+use super::{Arc, Fst, State};
+use crate::{Error, Result, Semiring};
+
+impl<W: Semiring> Fst<W> {
+    /// # Panics
+    ///
+    /// If the state does not exist.
+    pub fn set_start(&mut self, start: State) {
+        assert!(start.index() < self.num_states(), "no state {start}");
+        self.start = Some(start);
+    }
+
+    pub fn final_weights_mut(&mut self) -> &mut [W] {
+        &mut self.finals
+    }
+
+    /// The arcs of all states. Destinations must stay states of this FST.
+    pub fn all_arcs_mut(&mut self) -> &mut [Arc<W>] {
+        self.arcs.to_mut()
+    }
+
+    /// The arcs of one state. Destinations must stay states of this FST.
+    #[inline]
+    pub fn arcs_mut(&mut self, state: State) -> &mut [Arc<W>] {
+        let range = self.arc_range(state);
+        &mut self.arcs.to_mut()[range]
+    }
+
+    /// Replaces every arc weight and final weight.
+    pub fn map_weights(&mut self, map: impl Fn(&W) -> W) {
+        for weight in self.arcs.to_mut().iter_mut().map(|arc| &mut arc.weight).chain(&mut self.finals) {
+            *weight = map(weight);
+        }
+    }
+
+    /// Adds a last state.
+    pub fn push_state(&mut self, final_weight: W, arcs: impl IntoIterator<Item = Arc<W>>) -> Result<State> {
+        if self.num_states() == State::LIMIT {
+            return Err(Error::TooManyStates);
+        }
+        self.arcs.to_mut().extend(arcs);
+        self.finals.push(final_weight);
+        self.offsets.push(self.arcs.len());
+        Ok(State::new(self.num_states() - 1))
+    }
+
+    /// Lets `edit` rearrange each state's arcs; it returns how many of the first ones stay.
+    pub fn shrink_states(&mut self, mut edit: impl FnMut(State, &mut [Arc<W>]) -> usize) {
+        let arcs = self.arcs.to_mut();
+        let (mut from, mut to) = (0, 0);
+        for (state, end) in self.offsets[1..].iter_mut().enumerate() {
+            let kept = edit(State::new(state), &mut arcs[from..*end]);
+            if from != to {
+                (0..kept).for_each(|i| arcs[to + i] = arcs[from + i].clone());
+            }
+            (from, to) = (*end, to + kept);
+            *end = to;
+        }
+        arcs.truncate(to);
+    }
+
+    /// Keeps the arcs for which `keep` holds; it may also change them.
+    pub fn retain_arcs(&mut self, mut keep: impl FnMut(State, &mut Arc<W>) -> bool) {
+        self.shrink_states(|state, arcs| {
+            let mut kept = 0;
+            for i in 0..arcs.len() {
+                if keep(state, &mut arcs[i]) {
+                    arcs[kept] = arcs[i].clone();
+                    kept += 1;
+                }
+            }
+            kept
+        });
+    }
+
+    /// Deletes the other states and the arcs into them. Those that stay keep their order.
+    pub fn retain_states(&mut self, keep: &[bool]) {
+        if keep.contains(&false) {
+            let mut count = 0;
+            let number = |&kept: &bool| {
+                count += usize::from(kept);
+                if kept { State::new(count - 1) } else { State::NONE }
+            };
+            self.merge_states(&keep.iter().map(number).collect::<Vec<_>>());
+        }
+    }
+
+    /// Gives each state a new number, or `State::NONE` to delete it. New numbers first appear in
+    /// the order 0, 1, 2, ..., and the first state with a number stands for all that have it.
+    pub(crate) fn merge_states(&mut self, numbers: &[State]) {
+        let arcs = self.arcs.to_mut();
+        let (mut states, mut from, mut to) = (0, 0, 0);
+        for (state, number) in numbers.iter().enumerate() {
+            let end = self.offsets[state + 1];
+            if number.index() == states {
+                for i in from..end {
+                    arcs[to] = arcs[i].leading_to(numbers[arcs[i].next]);
+                    to += usize::from(arcs[to].next != State::NONE);
+                }
+                self.finals[states] = self.finals[state].clone();
+                states += 1;
+                self.offsets[states] = to;
+            }
+            from = end;
+        }
+        arcs.truncate(to);
+        self.finals.truncate(states);
+        self.offsets.truncate(states + 1);
+        self.start = self.start.map(|start| numbers[start]).filter(|&start| start != State::NONE);
+    }
+}

@@ -1,0 +1,139 @@
+//! The one FST type: final weights, offsets and a flat array of arcs.
+
+mod arc;
+mod builder;
+mod edit;
+mod store;
+
+use std::fmt;
+use std::ops::Range;
+
+pub use arc::{Arc, Label, Side, State};
+pub use builder::{ArcList, FstBuilder};
+use fstkit_format::Properties;
+pub(crate) use store::ArcStore;
+
+use crate::util::prefetch;
+use crate::{Semiring, Symbols};
+
+/// A weighted finite-state transducer over the semiring `W`.
+///
+/// Build one state by state with [`FstBuilder`], or in any order with [`ArcList`].
+#[derive(Clone)]
+pub struct Fst<W> {
+    start: Option<State>,
+    finals: Vec<W>,
+    /// The arcs of state `s` are `arcs[offsets[s]..offsets[s + 1]]`.
+    offsets: Vec<usize>,
+    arcs: ArcStore<W>,
+    /// The names of the labels.
+    pub symbols: Symbols,
+    /// What the file's header claimed, or an operation promises. OpenFst chooses between equally
+    /// valid numberings by these bits, and so do we, but no result is right only if they are true.
+    /// Writing checks them.
+    pub claims: Properties,
+}
+
+impl<W: Semiring> Fst<W> {
+    /// The caller vouches that the offsets ascend and that every state mentioned exists.
+    pub(crate) fn from_parts(
+        start: Option<State>,
+        finals: Vec<W>,
+        offsets: Vec<usize>,
+        arcs: ArcStore<W>,
+    ) -> Self {
+        debug_assert!(offsets.len() == finals.len() + 1 && offsets[finals.len()] == arcs.len());
+        Self { start, finals, offsets, arcs, symbols: Symbols::default(), claims: Properties::empty() }
+    }
+
+    /// The FST without states, which accepts nothing.
+    pub fn empty() -> Self {
+        Self::from_parts(None, Vec::new(), vec![0], ArcStore::Owned(Vec::new()))
+    }
+
+    #[must_use]
+    pub fn with_symbols(self, symbols: Symbols) -> Self {
+        Self { symbols, ..self }
+    }
+
+    #[inline]
+    pub fn start(&self) -> Option<State> {
+        self.start
+    }
+
+    #[inline]
+    pub fn num_states(&self) -> usize {
+        self.finals.len()
+    }
+
+    #[inline]
+    pub fn num_arcs(&self) -> usize {
+        self.arcs.len()
+    }
+
+    #[inline]
+    pub fn states(&self) -> impl DoubleEndedIterator<Item = State> + ExactSizeIterator + Clone + use<W> {
+        (0..self.num_states() as u32).map(State)
+    }
+
+    /// The final weight, which is zero if the state is not final.
+    #[inline]
+    pub fn final_weight(&self, state: State) -> &W {
+        &self.finals[state]
+    }
+
+    #[inline]
+    pub fn is_final(&self, state: State) -> bool {
+        !self.finals[state].is_zero()
+    }
+
+    /// The final weights of all states.
+    #[inline]
+    pub fn final_weights(&self) -> &[W] {
+        &self.finals
+    }
+
+    /// The arcs that leave `state`.
+    #[inline]
+    pub fn arcs(&self, state: State) -> &[Arc<W>] {
+        &self.arcs[self.arc_range(state)]
+    }
+
+    /// The arcs of all states, end to end.
+    #[inline]
+    pub fn all_arcs(&self) -> &[Arc<W>] {
+        &self.arcs
+    }
+
+    /// Where the arcs of `state` lie in [`all_arcs`](Self::all_arcs).
+    #[inline]
+    pub fn arc_range(&self, state: State) -> Range<usize> {
+        let bounds = &self.offsets[state.index()..state.index() + 2];
+        bounds[0]..bounds[1]
+    }
+
+    /// Starts to load what [`prefetch_arcs`](Self::prefetch_arcs) and the final weight need.
+    #[inline]
+    pub(crate) fn prefetch_state(&self, state: State) {
+        prefetch(&self.offsets, state.index());
+        prefetch(&self.finals, state.index());
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_arcs(&self, state: State) {
+        prefetch(&self.arcs, self.offsets[state]);
+    }
+}
+
+impl<W: Semiring> fmt::Debug for Fst<W> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        writeln!(f, "start {:?}", self.start)?;
+        for state in self.states() {
+            for Arc { ilabel, olabel, weight, next } in self.arcs(state) {
+                writeln!(f, "{state} {next} {ilabel} {olabel} {weight}")?;
+            }
+            writeln!(f, "{state} {}", self.finals[state])?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! Reachability, and values that flow against the arcs.
+//!
+//! Most FSTs are numbered roughly in the direction of their arcs. A few sweeps in state order then
+//! do the work of a search, reading memory in order and needing no reversed graph. Sweeps alone
+//! would be quadratic on other numberings, so their number is bounded.
+
+use std::collections::VecDeque;
+
+use crate::util::group;
+use crate::{Arc, Fst, Semiring, State};
+
+/// The states that the start reaches over arcs for which `follow` holds.
+pub(crate) fn accessible<W: Semiring>(fst: &Fst<W>, follow: impl Fn(&Arc<W>) -> bool) -> Vec<bool> {
+    let mut reached = vec![false; fst.num_states()];
+    let Some(start) = fst.start() else { return reached };
+    reached[start] = true;
+    let mut behind = Vec::new();
+    for cursor in fst.states().skip(start.index()) {
+        let mut next = reached[cursor].then_some(cursor);
+        while let Some(state) = next {
+            for arc in fst.arcs(state).iter().filter(|arc| follow(arc)) {
+                if !std::mem::replace(&mut reached[arc.next], true) && arc.next < cursor {
+                    behind.push(arc.next);
+                }
+            }
+            next = behind.pop();
+        }
+    }
+    reached
+}
+
+/// The states that reach a final state over arcs for which `follow` holds.
+pub(crate) fn coaccessible<W: Semiring>(fst: &Fst<W>, follow: impl Fn(&Arc<W>) -> bool) -> Vec<bool> {
+    let mut reaches: Vec<bool> = fst.states().map(|state| fst.is_final(state)).collect();
+    propagate_backward(
+        fst,
+        &mut reaches,
+        |&reaches| reaches,
+        |&reaches, arc, &next| reaches || next && follow(arc),
+    );
+    reaches
+}
+
+/// Updates each state's value with `step(value, arc, value of its destination)` over its arcs until
+/// nothing changes. `is_last` holds for values that cannot change again.
+pub(crate) fn propagate_backward<W: Semiring, T: Clone + PartialEq>(
+    fst: &Fst<W>,
+    values: &mut [T],
+    is_last: impl Fn(&T) -> bool,
+    mut step: impl FnMut(&T, &Arc<W>, &T) -> T,
+) {
+    if sweep_backward(fst, values, &is_last, &mut step) {
+        return;
+    }
+    let entries = || {
+        let open = fst.states().filter(|&state| !is_last(&values[state]));
+        open.flat_map(|state| fst.arcs(state).iter().map(move |arc| (arc.next.index(), (state, arc))))
+    };
+    let filler = (State(0), &fst.all_arcs()[0]);
+    let (offsets, entries) = group(fst.num_states(), entries().map(|(next, _)| next), entries(), filler);
+    let mut queued: Vec<bool> = offsets.windows(2).map(|bounds| bounds[0] < bounds[1]).collect();
+    let mut queue: VecDeque<State> = fst.states().filter(|&state| queued[state]).collect();
+    while let Some(state) = queue.pop_front() {
+        queued[state] = false;
+        for &(source, arc) in &entries[offsets[state]..offsets[state.index() + 1]] {
+            let value = step(&values[source], arc, &values[state]);
+            if value != values[source] {
+                values[source] = value;
+                if !std::mem::replace(&mut queued[source], true) {
+                    queue.push_back(source);
+                }
+            }
+        }
+    }
+}
+
+/// The sweeps of [`propagate_backward`] alone. Returns whether the values have settled.
+pub(crate) fn sweep_backward<W: Semiring, T: Clone + PartialEq>(
+    fst: &Fst<W>,
+    values: &mut [T],
+    is_last: impl Fn(&T) -> bool,
+    mut step: impl FnMut(&T, &Arc<W>, &T) -> T,
+) -> bool {
+    const MOST_SWEEPS: usize = 24;
+    let mut update = |state: State| {
+        let mut value = values[state].clone();
+        if is_last(&value) {
+            return false;
+        }
+        for arc in fst.arcs(state) {
+            value = step(&value, arc, &values[arc.next]);
+            if is_last(&value) {
+                break;
+            }
+        }
+        let has_changed = value != values[state];
+        values[state] = value;
+        has_changed
+    };
+    // Some algorithms number their result backwards, and then the start is near the end.
+    let is_backwards = fst.start().is_some_and(|start| start.index() > fst.num_states() / 2);
+    (1..=MOST_SWEEPS).any(|sweep| {
+        let has_changed = if is_backwards == (sweep % 4 == 0) {
+            fst.states().rev().fold(false, |changed, state| changed | update(state))
+        } else {
+            fst.states().fold(false, |changed, state| changed | update(state))
+        };
+        !has_changed
+    })
+}

@@ -1,0 +1,161 @@
+//! What all binary FST files share: a header, symbol tables, and a body that depends on the type.
+
+use std::fs::File;
+use std::path::Path;
+
+use fstkit_format::{ByteReader, ByteWriter, FormatError, FstType, Header, HeaderFlags, quote};
+
+use super::symbols::{read_symbols, write_symbols};
+use super::{constant, vector};
+use crate::{Arc, Error, Fst, Properties, Result, Side, State, Stored, Symbols, properties};
+
+/// Which kind of file to write.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WriteOptions {
+    pub fst_type: FstType,
+    /// Start each array at a multiple of 16 bytes.
+    pub align: bool,
+}
+
+/// Reads an FST of any type from a file. The arcs of a `const` file are mapped, not copied.
+pub fn read_file<W: Stored>(path: impl AsRef<Path>) -> Result<Fst<W>> {
+    read(&mut ByteReader::from_file(File::open(path)?)?)
+}
+
+/// Reads an FST of any type, and leaves the reader just behind it.
+pub fn read<W: Stored>(reader: &mut ByteReader) -> Result<Fst<W>> {
+    let header = Header::read(reader)?;
+    read_body(reader, &header)
+}
+
+/// Reads what follows `header`, for callers that choose the semiring by it.
+pub fn read_body<W: Stored>(reader: &mut ByteReader, header: &Header) -> Result<Fst<W>> {
+    if header.arc_type != W::NAME {
+        return Err(Error::ArcType { found: quote(header.arc_type.as_bytes()), expected: W::NAME });
+    }
+    if header.properties.contains(Properties::ERROR) {
+        return Err(
+            FormatError::Unsupported("the tool that wrote it marked it as a failed result".into()).into()
+        );
+    }
+    let mut symbols = Symbols::default();
+    for side in Side::BOTH {
+        if header.flags.contains(symbols_flag(side)) {
+            symbols[side] = Some(read_symbols(reader)?.into());
+        }
+    }
+    let mut fst = match header.fst_type {
+        FstType::Vector => vector::read(reader, header)?,
+        FstType::Const(width) => constant::read(reader, header, width)?,
+    };
+    fst.claims = header.properties & Properties::PAIRS;
+    Ok(fst.with_symbols(symbols))
+}
+
+/// Writes `fst`. The caller flushes the writer.
+pub fn write<W: Stored>(writer: &mut ByteWriter, fst: &Fst<W>, options: WriteOptions) -> Result<()> {
+    let mut header = Header::new(options.fst_type, W::NAME);
+    header.start = fst.start().map(|start| start.0);
+    header.states = Some(fst.num_states() as u32);
+    if options.align {
+        header.set_aligned();
+    }
+    match options.fst_type {
+        FstType::Vector => {
+            header.properties |= properties::checked_claims(fst);
+            write_head(writer, header, &fst.symbols)?;
+            vector::write(writer, fst)
+        }
+        FstType::Const(width) => {
+            if fst.num_arcs() as u64 > width.max() {
+                let (fst_type, most, arcs) = (options.fst_type, width.max(), fst.num_arcs());
+                return Err(Error::Unfit(format!(
+                    "{fst_type} holds at most {most} arcs, but the FST has {arcs}"
+                )));
+            }
+            header.properties |= properties::all(fst);
+            header.arcs = fst.num_arcs() as u64;
+            write_head(writer, header, &fst.symbols)?;
+            constant::write(writer, fst, width, options.align)
+        }
+    }
+}
+
+fn write_head(writer: &mut ByteWriter, mut header: Header, symbols: &Symbols) -> Result<()> {
+    for side in Side::BOTH {
+        header.flags.set(symbols_flag(side), symbols[side].is_some());
+    }
+    header.write(writer)?;
+    for table in [&symbols.input, &symbols.output].into_iter().flatten() {
+        write_symbols(writer, table)?;
+    }
+    Ok(())
+}
+
+fn symbols_flag(side: Side) -> HeaderFlags {
+    match side {
+        Side::Input => HeaderFlags::INPUT_SYMBOLS,
+        Side::Output => HeaderFlags::OUTPUT_SYMBOLS,
+    }
+}
+
+/// Watches weights and destinations go by, so that checking needs no pass of its own.
+#[derive(Default)]
+pub(super) struct Audit {
+    /// One more than the highest destination.
+    states_needed: u64,
+    has_invalid_weight: bool,
+}
+
+impl Audit {
+    #[inline]
+    pub fn weight<W: Stored>(&mut self, weight: W) {
+        self.has_invalid_weight |= !weight.is_valid();
+    }
+
+    #[inline]
+    pub fn arc<W: Stored>(&mut self, arc: &Arc<W>) {
+        self.weight(arc.weight);
+        self.states_needed = self.states_needed.max(u64::from(arc.next.0) + 1);
+    }
+
+    /// Passes an FST that has just been read, or names the first state at fault.
+    pub fn approve<W: Stored>(self, fst: Fst<W>) -> Result<Fst<W>> {
+        let states = fst.num_states();
+        let is_missing = |state: State| state.index() >= states;
+        let fault = |state: State| {
+            let arcs = fst.arcs(state);
+            if let Some(arc) = arcs.iter().find(|arc| is_missing(arc.next)) {
+                let next = arc.next.0 as i32;
+                return Some(format!(
+                    "an arc of state {state} leads to state {next}, but there are {states} states"
+                ));
+            }
+            let mut weights = arcs.iter().map(|arc| &arc.weight).chain([fst.final_weight(state)]);
+            weights
+                .any(|weight| !weight.is_valid())
+                .then(|| format!("a weight of state {state} is not a number (NaN)"))
+        };
+        let problem = match fst.start() {
+            Some(start) if is_missing(start) => {
+                Some(format!("the start is state {start}, but there are {states} states"))
+            }
+            _ if self.has_invalid_weight || self.states_needed > states as u64 => {
+                fst.states().find_map(fault)
+            }
+            _ => None,
+        };
+        problem.map_or(Ok(fst), |problem| Err(Error::Unfit(format!("the file is damaged: {problem}"))))
+    }
+
+    /// Fails if what has just been written could not be read again.
+    pub fn approve_written(&self) -> Result<()> {
+        if self.has_invalid_weight { Err(Error::InvalidWeight) } else { Ok(()) }
+    }
+}
+
+/// The value whose bytes start `bytes`.
+#[inline]
+pub(super) fn decode<T: zerocopy::FromBytes>(bytes: &[u8]) -> T {
+    T::read_from_prefix(bytes).expect("the caller has checked the length").0
+}

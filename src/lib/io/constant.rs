@@ -1,0 +1,102 @@
+//! The body of a `const` file: an array of states, then an array of arcs.
+
+use fstkit_format::{ByteReader, ByteWriter, ConstLayout, Header, Width};
+use zerocopy::IntoBytes;
+
+use super::binary::{Audit, decode};
+use crate::fst::ArcStore;
+use crate::{Arc, Fst, Result, Side, State, Stored};
+
+pub(super) fn read<W: Stored>(reader: &mut ByteReader, header: &Header, width: Width) -> Result<Fst<W>> {
+    let layout = ConstLayout::new(width, size_of::<W>());
+    let states = header.states.ok_or_else(|| reader.damaged("the header lacks the number of states"))?;
+    let mut audit = Audit::default();
+
+    if header.is_aligned() {
+        reader.align()?;
+    }
+    let mut finals = Vec::with_capacity(reader.reservable(states.into(), layout.state_bytes));
+    let mut offsets = Vec::with_capacity(finals.capacity() + 1);
+    let (mut total, mut misplaced) = (0_u64, None);
+    offsets.push(0);
+    reader.records(states.into(), layout.state_bytes, "the states", |bytes| {
+        for record in bytes.chunks_exact(layout.state_bytes) {
+            let counts = &record[layout.counts_at..];
+            if width.read(counts) != total {
+                misplaced.get_or_insert(finals.len());
+            }
+            total = total.saturating_add(width.read(&counts[width.bytes()..]));
+            offsets.push(total as usize);
+            finals.push(decode::<W>(record));
+            audit.weight(decode::<W>(record));
+        }
+    })?;
+    if let Some(state) = misplaced {
+        return Err(reader
+            .damaged(format!("the arcs of state {state} do not follow those of the state before"))
+            .into());
+    }
+    if total != header.arcs {
+        let problem = format!("the states have {total} arcs, but the header counts {}", header.arcs);
+        return Err(reader.damaged(problem).into());
+    }
+
+    if header.is_aligned() {
+        reader.align()?;
+    }
+    let arcs = read_arcs(reader, total, layout.arc_bytes)?;
+    arcs.iter().for_each(|arc| audit.arc(arc));
+    audit.approve(Fst::from_parts(header.start.map(State), finals, offsets, arcs))
+}
+
+fn read_arcs<W: Stored>(reader: &mut ByteReader, count: u64, arc_bytes: usize) -> Result<ArcStore<W>> {
+    let is_unpadded = arc_bytes == size_of::<Arc<W>>();
+    if is_unpadded && let Some(bytes) = reader.map(count.saturating_mul(arc_bytes as u64))? {
+        return Ok(ArcStore::mapped(bytes));
+    }
+    let mut arcs = Vec::with_capacity(reader.reservable(count, arc_bytes));
+    reader.records(count, arc_bytes, "the arcs", |bytes| {
+        arcs.extend(bytes.chunks_exact(arc_bytes).map(decode::<Arc<W>>));
+    })?;
+    Ok(ArcStore::Owned(arcs))
+}
+
+pub(super) fn write<W: Stored>(
+    writer: &mut ByteWriter,
+    fst: &Fst<W>,
+    width: Width,
+    align: bool,
+) -> Result<()> {
+    let layout = ConstLayout::new(width, size_of::<W>());
+    let mut audit = Audit::default();
+    if align {
+        writer.align()?;
+    }
+    for state in fst.states() {
+        let arcs = fst.arcs(state);
+        audit.weight(*fst.final_weight(state));
+        arcs.iter().for_each(|arc| audit.weight(arc.weight));
+        let epsilons = |side| arcs.iter().filter(|arc| arc.label(side).is_epsilon()).count();
+        let buffer = writer.buffer()?;
+        let record_at = buffer.len();
+        buffer.extend_from_slice(fst.final_weight(state).as_bytes());
+        buffer.resize(record_at + layout.counts_at, 0);
+        for count in [fst.arc_range(state).start, arcs.len(), epsilons(Side::Input), epsilons(Side::Output)] {
+            width.push(buffer, count as u64);
+        }
+        buffer.resize(record_at + layout.state_bytes, 0);
+    }
+    audit.approve_written()?;
+    if align {
+        writer.align()?;
+    }
+    let padding = &[0; 8][..layout.arc_bytes - size_of::<Arc<W>>()];
+    if padding.is_empty() {
+        return Ok(writer.put(fst.all_arcs().as_bytes())?);
+    }
+    for arc in fst.all_arcs() {
+        writer.put(arc.as_bytes())?;
+        writer.put(padding)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! Reading and writing: OpenFst's binary files, AT&T text, symbol tables and Graphviz's DOT.
+
+mod binary;
+mod compile;
+mod constant;
+mod dot;
+mod print;
+mod symbols;
+mod vector;
+
+pub use binary::{WriteOptions, read, read_body, read_file, write};
+pub use compile::read_text;
+pub use dot::DotOptions;
+pub use fstkit_format::number::FloatFormat;
+pub use fstkit_format::{ByteReader, ByteWriter, FormatError, FstType, Header, Separators};
+pub use print::TextWriter;
+pub use symbols::{read_symbols_text, write_symbols_text};
+
+use crate::{SharedTable, Symbols};
+
+/// How an FST is spelled as text.
+#[derive(Clone, Default)]
+pub struct TextOptions {
+    /// One label per arc instead of two. Writing ignores it for a transducer.
+    pub acceptor: bool,
+    /// The names of labels; a side without a table uses numbers.
+    pub symbols: Symbols,
+    pub state_symbols: SharedTable,
+    pub separators: Separators,
+    /// Reading: use the text's state numbers instead of numbering by first appearance.
+    pub keep_state_numbering: bool,
+    /// Writing: show weights that are one, too.
+    pub show_weight_one: bool,
+    /// Writing: what stands for a label without a name, which is otherwise an error.
+    pub missing_symbol: Option<Vec<u8>>,
+}

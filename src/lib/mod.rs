@@ -1,0 +1,44 @@
+//! Weighted finite-state transducers, in OpenFst's file formats.
+//!
+//! An [`Fst`] is generic in its [`Semiring`] alone. The functions in [`algo`] take FSTs and return
+//! an FST or an [`Error`]; those in [`io`] read and write them.
+//!
+//! ```
+//! use fstkit::algo::{compose, determinize, minimize};
+//! use fstkit::io::{ByteReader, TextOptions, read_text};
+//! use fstkit::{Fst, Tropical};
+//!
+//! # fn main() -> fstkit::Result<()> {
+//! let compile = |text: &str| read_text(&mut ByteReader::new(text.as_bytes()), &TextOptions::default());
+//! let lexicon: Fst<Tropical> = compile("0 1 1 7\n1 0 2 0\n0 2 1 8\n2 0 3 0\n0")?;
+//! let grammar = compile("0 1 7 7 0.5\n0 1 8 8 1.5\n1")?;
+//!
+//! let graph = compose(lexicon, grammar, &Default::default())?;
+//! let graph = minimize(determinize(&graph, &Default::default())?, &Default::default())?;
+//! assert_eq!(graph.num_states(), 3);
+//! # Ok(())
+//! # }
+//! ```
+
+pub mod algo;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod fst;
+mod graph;
+pub mod io;
+pub mod progress;
+pub mod properties;
+pub mod semiring;
+mod symbols;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod tools;
+mod util;
+
+pub use error::{Cycle, Error, Result};
+pub use fst::{Arc, ArcList, Fst, FstBuilder, Label, Side, State};
+pub use fstkit_format::Properties;
+pub use semiring::{Log, Log64, Semiring, Stored, Tropical};
+pub use symbols::{SharedTable, SymbolTable, Symbols};

@@ -1,0 +1,116 @@
+//! Semirings: how weights combine along a path (⊗) and across paths (⊕).
+
+mod cost;
+
+use std::fmt;
+
+pub use cost::{Log, Log64, Tropical};
+use fstkit_format::number::FloatFormat;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::{Error, Result};
+
+/// OpenFst's usual tolerance for comparing and quantizing weights.
+pub const DELTA: f32 = 1.0 / 1024.0;
+/// OpenFst's tolerance in minimization and searches.
+pub const FINE_DELTA: f32 = 1e-6;
+
+/// A type of weight. The algorithms assume that ⊗ commutes.
+///
+/// What a semiring lacks, it leaves at the default, and operations that need it fail with
+/// [`Error::Semiring`].
+pub trait Semiring: Clone + PartialEq + fmt::Debug + fmt::Display + Send + Sync + 'static {
+    /// The name of the arc type, in files and messages.
+    const NAME: &'static str;
+    /// Whether ⊕ always returns the better of its operands.
+    const SELECTIVE: bool;
+
+    /// The weight of no path.
+    fn zero() -> Self;
+    /// The weight of the empty path.
+    fn one() -> Self;
+    #[must_use]
+    fn plus(&self, other: &Self) -> Self;
+    #[must_use]
+    fn times(&self, other: &Self) -> Self;
+
+    /// The weight as a cost: −ln of the probability or count that it stands for. This orders
+    /// weights, whichever way their own numbers run.
+    fn cost(&self) -> f64;
+
+    /// The inverse of [`cost`](Self::cost), if a cost says all there is to say about a weight.
+    fn from_cost(_cost: f64) -> Option<Self> {
+        None
+    }
+
+    /// The `x` for which `divisor ⊗ x = self`. The divisor is never zero.
+    fn divide(&self, _divisor: &Self) -> Option<Self> {
+        None
+    }
+
+    /// The closure 1 ⊕ w ⊕ w² ⊕ ..., if it converges.
+    fn star(&self) -> Option<Self> {
+        (Self::SELECTIVE && !self.is_better(&Self::one()) || self.is_zero()).then(Self::one)
+    }
+
+    /// The ⊕ of many weights, which a semiring may compute more exactly than pair by pair.
+    fn sum(terms: impl Iterator<Item = Self>) -> Self {
+        terms.fold(Self::zero(), |sum, term| sum.plus(&term))
+    }
+
+    /// Rounds to a multiple of `delta`, so that nearly equal weights become equal.
+    #[must_use]
+    fn quantize(&self, _delta: f32) -> Self {
+        self.clone()
+    }
+
+    fn is_close(&self, other: &Self, _delta: f32) -> bool {
+        self == other
+    }
+
+    /// False for what arithmetic yields when it fails, such as NaN or a count that overflowed.
+    fn is_valid(&self) -> bool {
+        true
+    }
+
+    /// A hash on which equal weights agree.
+    #[inline]
+    fn fingerprint(&self) -> u64 {
+        (self.cost() + 0.0).to_bits()
+    }
+
+    #[inline]
+    fn is_better(&self, other: &Self) -> bool {
+        self.cost() < other.cost()
+    }
+
+    #[inline]
+    fn is_zero(&self) -> bool {
+        *self == Self::zero()
+    }
+
+    #[inline]
+    fn is_one(&self) -> bool {
+        *self == Self::one()
+    }
+}
+
+/// A semiring whose weights files can hold: as their bytes in memory, and as numbers in text.
+pub trait Stored: Semiring + Copy + FromBytes + IntoBytes + Immutable + KnownLayout + Unaligned {
+    /// Reads a weight as it is typed.
+    fn parse(text: &[u8]) -> Option<Self>;
+
+    /// Appends the weight as text.
+    fn print(self, out: &mut Vec<u8>, format: FloatFormat);
+}
+
+/// `dividend ⊘ divisor`, or the error that the semiring has no division.
+#[inline]
+pub(crate) fn quotient<W: Semiring>(dividend: &W, divisor: &W) -> Result<W> {
+    dividend.divide(divisor).ok_or(Error::Semiring { name: W::NAME, lack: "has no division" })
+}
+
+/// Fails unless ⊕ picks a best path.
+pub(crate) fn require_selective<W: Semiring>() -> Result<()> {
+    if W::SELECTIVE { Ok(()) } else { Err(Error::NotSelective { name: W::NAME }) }
+}

@@ -1,0 +1,208 @@
+//! Symbol tables: the names of labels. A name is any bytes.
+
+use std::hash::BuildHasher;
+use std::ops::{Index, IndexMut};
+use std::sync::{Arc as Shared, OnceLock};
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use fstkit_format::quote;
+
+use crate::util::IdTable;
+use crate::{Error, Label, Result, Side};
+
+/// Names and their keys, in the order they were added.
+#[derive(Clone, Default)]
+pub struct SymbolTable {
+    /// What the table itself is called; usually the path it was read from.
+    pub name: Vec<u8>,
+    /// All symbols end to end.
+    text: Vec<u8>,
+    ends: Vec<usize>,
+    keys: Vec<i64>,
+    /// How many of the first entries have their position as their key.
+    dense: usize,
+    /// The positions of the other entries.
+    sparse: HashMap<i64, usize>,
+    available_key: i64,
+    /// Built on first use, since most tools only pass a table along.
+    by_symbol: OnceLock<IdTable>,
+}
+
+fn hash(symbol: &[u8]) -> u64 {
+    FixedState::default().hash_one(symbol)
+}
+
+impl SymbolTable {
+    pub fn new(name: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    /// The key that [`add`](Self::add) gives the next new symbol.
+    pub fn available_key(&self) -> i64 {
+        self.available_key
+    }
+
+    /// Keeps [`add`](Self::add) from giving out keys below `key`.
+    pub fn reserve_keys_below(&mut self, key: i64) {
+        self.available_key = self.available_key.max(key);
+    }
+
+    /// The symbol with this key; the last one added if there are several.
+    #[inline]
+    pub fn symbol(&self, key: i64) -> Option<&[u8]> {
+        let position = match self.sparse.get(&key) {
+            Some(&position) => position,
+            None => usize::try_from(key).ok().filter(|&position| position < self.dense)?,
+        };
+        Some(self.symbol_at(position))
+    }
+
+    #[inline]
+    pub fn name_of(&self, label: Label) -> Option<&[u8]> {
+        self.symbol(label.0.into())
+    }
+
+    #[inline]
+    pub fn key(&self, symbol: &[u8]) -> Option<i64> {
+        let position = self.by_symbol().find(hash(symbol), |at| self.symbol_at(at as usize) == symbol)?;
+        Some(self.keys[position as usize])
+    }
+
+    /// The key of `symbol`, if there is one and it fits a label.
+    #[inline]
+    pub fn label(&self, symbol: &[u8]) -> Option<Label> {
+        self.key(symbol)?.try_into().ok().map(Label)
+    }
+
+    /// Returns the key of `symbol`, which is the next free one if the symbol is new.
+    pub fn add(&mut self, symbol: &[u8]) -> i64 {
+        self.insert(symbol, self.available_key)
+    }
+
+    /// Returns the key of `symbol`, which is `key` if the symbol is new.
+    pub fn insert(&mut self, symbol: &[u8], key: i64) -> i64 {
+        self.key(symbol).unwrap_or_else(|| {
+            self.push(symbol, key);
+            key
+        })
+    }
+
+    /// Adds an entry without looking for the symbol first.
+    pub(crate) fn push(&mut self, symbol: &[u8], key: i64) {
+        let position = self.len();
+        if self.dense == position && key == position as i64 {
+            self.dense += 1;
+        } else {
+            self.sparse.insert(key, position);
+        }
+        self.text.extend_from_slice(symbol);
+        self.ends.push(self.text.len());
+        self.keys.push(key);
+        self.reserve_keys_below(key.saturating_add(1));
+        if let Some(index) = self.by_symbol.get_mut() {
+            index.find_or_insert(hash(symbol), position as u32, |_| false);
+        }
+    }
+
+    /// The entries as files list them: the leading run of keys 0, 1, 2, ..., then the rest by key.
+    pub fn iter(&self) -> impl Iterator<Item = (&[u8], i64)> {
+        let mut rest: Vec<usize> = (self.dense..self.len()).collect();
+        rest.sort_by_key(|&position| self.keys[position]);
+        (0..self.dense).chain(rest).map(|position| (self.symbol_at(position), self.keys[position]))
+    }
+
+    /// Fails on the first of these labels, from `side` of an FST, that has no name here.
+    pub(crate) fn require_names(&self, side: Side, mut labels: impl Iterator<Item = Label>) -> Result<()> {
+        match labels.find(|&label| self.name_of(label).is_none()) {
+            Some(label) => Err(Error::UnnamedLabel { side, label, table: quote(&self.name) }),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether both tables pair the same symbols with the same keys.
+    pub fn has_same_entries(&self, other: &Self) -> bool {
+        let is_same_order = self.keys == other.keys && self.ends == other.ends && self.text == other.text;
+        is_same_order
+            || self.len() == other.len() && self.iter().all(|(symbol, key)| other.key(symbol) == Some(key))
+    }
+
+    #[inline]
+    fn symbol_at(&self, position: usize) -> &[u8] {
+        let start = position.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.text[start..self.ends[position]]
+    }
+
+    #[inline]
+    fn by_symbol(&self) -> &IdTable {
+        self.by_symbol.get_or_init(|| {
+            let mut index = IdTable::with_capacity(self.len());
+            for position in 0..self.len() {
+                let symbol = self.symbol_at(position);
+                index.find_or_insert(hash(symbol), position as u32, |at| {
+                    self.symbol_at(at as usize) == symbol
+                });
+            }
+            index
+        })
+    }
+}
+
+/// A symbol table that several FSTs may hold, or none.
+pub type SharedTable = Option<Shared<SymbolTable>>;
+
+/// The symbol tables of an FST, which a [`Side`] indexes.
+#[derive(Clone, Default)]
+pub struct Symbols {
+    pub input: SharedTable,
+    pub output: SharedTable,
+}
+
+impl Symbols {
+    /// Labels as a message shows them: by name where they have one, without epsilons, and with the
+    /// middle of a long string left out.
+    pub fn spell(&self, side: Side, labels: impl IntoIterator<Item = Label>) -> String {
+        const SHOWN_AT_EACH_END: usize = 30;
+        let word = |&label: &Label| match self[side].as_ref().and_then(|table| table.name_of(label)) {
+            Some(name) => String::from_utf8_lossy(name).replace(char::is_control, "\u{fffd}"),
+            None => label.to_string(),
+        };
+        let words = |labels: &[Label]| labels.iter().map(word).collect::<Vec<_>>().join(" ");
+        let labels: Vec<Label> = labels.into_iter().filter(|label| !label.is_epsilon()).collect();
+        match labels.len().checked_sub(2 * SHOWN_AT_EACH_END) {
+            Some(hidden @ 2..) => {
+                let (head, tail) = (&labels[..SHOWN_AT_EACH_END], &labels[SHOWN_AT_EACH_END + hidden..]);
+                format!("\"{} ({hidden} more) {}\"", words(head), words(tail))
+            }
+            _ => format!("\"{}\"", words(&labels)),
+        }
+    }
+}
+
+impl Index<Side> for Symbols {
+    type Output = SharedTable;
+
+    fn index(&self, side: Side) -> &SharedTable {
+        match side {
+            Side::Input => &self.input,
+            Side::Output => &self.output,
+        }
+    }
+}
+
+impl IndexMut<Side> for Symbols {
+    fn index_mut(&mut self, side: Side) -> &mut SharedTable {
+        match side {
+            Side::Input => &mut self.input,
+            Side::Output => &mut self.output,
+        }
+    }
+}

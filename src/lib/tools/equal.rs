@@ -1,0 +1,24 @@
+use crate::algo::first_difference;
+use crate::cli::{Differ, Parser, Result, TwoInputs, parse_delta, with_semiring};
+use crate::semiring::DELTA;
+
+/// Tests whether two FSTs have the same states and arcs in the same order. If not, the status is 2.
+#[derive(Parser)]
+pub struct Args {
+    /// How far apart equal weights may be
+    #[arg(long, default_value_t = DELTA, value_parser = parse_delta)]
+    delta: f32,
+    #[command(flatten)]
+    inputs: TwoInputs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut input = args.inputs.open()?;
+    let difference = with_semiring!(input.arc_type()?, W => {
+        let (first, second) = args.inputs.read::<W>(&mut input)?;
+        first_difference(&first, &second, args.delta)
+    });
+    let TwoInputs { first, second } = &args.inputs;
+    difference
+        .map_or(Ok(()), |place| Err(Differ(format!("{first} and {second} are not equal: {place}")).into()))
+}

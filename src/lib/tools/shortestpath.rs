@@ -1,0 +1,36 @@
+use crate::algo::{DistanceOptions, QueueType, ShortestPathOptions, shortest_paths};
+use crate::cli::{BeamFlags, Context, InOut, Parser, Result, parse_delta, with_semiring};
+
+/// Finds the best path, or the n best.
+#[derive(Parser)]
+pub struct Args {
+    /// How many paths to find
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    nshortest: i32,
+    /// Count paths with the same input and the same output as one
+    #[arg(long)]
+    unique: bool,
+    #[command(flatten)]
+    beam: BeamFlags,
+    /// The order in which states are visited, which chooses among tied paths
+    #[arg(long, default_value = "auto")]
+    queue_type: QueueType,
+    /// Ignore changes of a distance up to this size [default: distances are exact]
+    #[arg(long, value_parser = parse_delta)]
+    delta: Option<f32>,
+    #[command(flatten)]
+    files: InOut,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut input = args.files.open()?;
+    with_semiring!(input.arc_type()?, W => {
+        let options = ShortestPathOptions {
+            count: args.nshortest.try_into().unwrap_or(0),
+            unique: args.unique,
+            beam: args.beam.beam()?,
+            distances: DistanceOptions { delta: args.delta, queue: args.queue_type },
+        };
+        args.files.write(&shortest_paths(&input.read::<W>()?, &options).context(input.cannot("search"))?)
+    })
+}
