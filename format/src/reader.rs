@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use binrw::{BinRead, io::NoSeek};
+use binrw::BinRead;
 use memmap2::Mmap;
 
 use crate::{FormatError, Result};
@@ -202,7 +202,7 @@ impl<'a> ByteReader<'a> {
 
     /// Reads a fixed layout, such as a header.
     pub(crate) fn parse<T: for<'b> BinRead<Args<'b> = ()>>(&mut self, part: &'static str) -> Result<T> {
-        T::read_le(&mut NoSeek::new(&mut *self)).map_err(|error| match error.root_cause() {
+        T::read_le(&mut Forward(self)).map_err(|error| match error.root_cause() {
             binrw::Error::Io(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => {
                 io::Error::new(cause.kind(), cause.to_string()).into()
             }
@@ -231,5 +231,20 @@ impl Read for ByteReader<'_> {
         let count = self.peek(1)?.len().min(target.len());
         target[..count].copy_from_slice(self.consume(count));
         Ok(count)
+    }
+}
+
+/// binrw seeks back after an error, which a pipe cannot do and nothing here needs.
+struct Forward<'r, 'a>(&'r mut ByteReader<'a>);
+
+impl Read for Forward<'_, '_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        self.0.read(target)
+    }
+}
+
+impl Seek for Forward<'_, '_> {
+    fn seek(&mut self, _: io::SeekFrom) -> io::Result<u64> {
+        Ok(self.0.position())
     }
 }

@@ -17,7 +17,7 @@ pub(super) struct StringFst<W> {
     pub strings: Strings,
     /// Written before anything else.
     pub initial: Text,
-    /// Written on ending at each state; states beyond its end write nothing.
+    /// Written on ending at each state; states beyond its end or on no path write nothing.
     pub finals: Vec<Text>,
 }
 
@@ -59,7 +59,7 @@ impl Potentials {
                 if text == Text::UNKNOWN || text == first { first } else { Text::EMPTY }
             },
         );
-        if texts.iter().any(|&text| !text.is_empty() && text != Text::UNKNOWN) {
+        if texts.iter().any(|&text| !text.or_empty().is_empty()) {
             texts.iter_mut().filter(|text| !text.is_empty()).for_each(|text| *text = Text::UNKNOWN);
             propagate_backward(
                 graph,
@@ -79,7 +79,7 @@ impl Potentials {
 
     /// Whether pushing would move nothing.
     pub fn are_empty(&self) -> bool {
-        self.texts.iter().all(|&text| text.is_empty() || text == Text::UNKNOWN)
+        self.texts.iter().all(|&text| text.or_empty().is_empty())
     }
 
     /// Leaves the potential of `state`, which no arc may enter, on its arcs.
@@ -102,12 +102,13 @@ impl Potentials {
                     if direction == Direction::ToInitial { strings.reversed(text) } else { text }.to_id();
             }
         }
-        let known = |text: Text| if text == Text::UNKNOWN { Text::EMPTY } else { text };
+
         let (initial, finals) = match direction {
-            Direction::ToInitial => {
-                (fst.start().map_or(Text::EMPTY, |start| strings.reversed(known(texts[start]))), Vec::new())
-            }
-            Direction::ToFinal => (Text::EMPTY, texts.into_iter().map(known).collect()),
+            Direction::ToInitial => (
+                fst.start().map_or(Text::EMPTY, |start| strings.reversed(texts[start].or_empty())),
+                Vec::new(),
+            ),
+            Direction::ToFinal => (Text::EMPTY, texts),
         };
         StringFst { fst, strings, initial, finals }
     }
@@ -140,7 +141,7 @@ impl<W: Semiring> StringFst<W> {
                     builder.push_arc(Arc::new(arc.ilabel, strings.first(text), arc.weight.clone(), next));
                 }
                 final_weight = fst.final_weight(state).clone();
-                let own = finals.get(state.index()).copied().unwrap_or_default();
+                let own = finals.get(state.index()).map_or(Text::EMPTY, |text| text.or_empty());
                 ending = if final_weight.is_zero() { Text::EMPTY } else { strings.concat(waiting, own) };
             }
             if !ending.is_empty() {

@@ -75,10 +75,13 @@ pub fn push<W: Semiring>(mut fst: Fst<W>, options: &PushOptions) -> Result<Fst<W
 
 fn remove_common_affix<W: Semiring>(StringFst { fst, strings, initial, finals }: &mut StringFst<W>) {
     *initial = Text::EMPTY;
-    let endings =
-        fst.states().zip(finals.iter()).filter(|&(state, _)| fst.is_final(state)).map(|(_, &text)| text);
+    let endings = fst
+        .states()
+        .zip(finals.iter())
+        .filter(|&(state, &text)| fst.is_final(state) && text != Text::UNKNOWN)
+        .map(|(_, &text)| text);
     let shared = endings.reduce(|a, b| strings.common_suffix(a, b)).map_or(0, |suffix| strings.len(suffix));
-    finals.iter_mut().for_each(|text| *text = strings.drop_back(*text, shared));
+    finals.iter_mut().for_each(|text| *text = strings.drop_back(text.or_empty(), shared));
 }
 
 /// Moves each state's potential across it. States beyond `potentials` have the potential zero, and

@@ -23,6 +23,12 @@ impl Text {
         self == Self::EMPTY
     }
 
+    /// The empty string in place of [`UNKNOWN`](Self::UNKNOWN).
+    #[inline]
+    pub fn or_empty(self) -> Self {
+        if self == Self::UNKNOWN { Self::EMPTY } else { self }
+    }
+
     /// The id as a label, for an FST whose arcs carry whole strings.
     #[inline]
     pub fn to_id(self) -> Label {
@@ -60,6 +66,7 @@ pub(crate) struct Strings {
     /// The string with the id `!i` is `windows[i]`.
     windows: Vec<Window>,
     table: IdTable,
+    agreements: Agreements,
 }
 
 impl Default for Strings {
@@ -70,6 +77,7 @@ impl Default for Strings {
             children: HashMap::default(),
             windows: Vec::new(),
             table: IdTable::default(),
+            agreements: Agreements::default(),
         }
     }
 }
@@ -154,7 +162,7 @@ impl Strings {
             return if a == b { a } else { Text::EMPTY };
         }
         let (a, b) = (self.window(a), self.window(b));
-        let len = shared_suffix(&self.nodes, a.node, b.node, a.len.min(b.len));
+        let len = self.agreements.shared_suffix(&self.nodes, a.node, b.node, a.len.min(b.len));
         self.intern(Window { node: a.node, len })
     }
 
@@ -223,7 +231,8 @@ impl Strings {
         let found = self.table.find_or_insert(hash, new, |id| {
             let other = self.windows[id as usize];
             other.len == window.len
-                && shared_suffix(&self.nodes, other.node, window.node, window.len) == window.len
+                && self.agreements.shared_suffix(&self.nodes, other.node, window.node, window.len)
+                    == window.len
         });
         if found.is_none() {
             self.windows.push(window);
@@ -232,19 +241,30 @@ impl Strings {
     }
 }
 
-/// How many labels, up to `most`, the ways to two nodes end with in common.
-fn shared_suffix(nodes: &[Node], mut a: u32, mut b: u32, most: u32) -> u32 {
-    for shared in 0..most {
-        if a == b {
-            break;
+/// For some pairs of nodes, a number of labels that the ways to them are known to end with in
+/// common. A periodic string equals itself shifted, and would be compared in full at every step.
+#[derive(Default)]
+struct Agreements(HashMap<(u32, u32), u32>);
+
+impl Agreements {
+    /// How many labels, up to `most`, the ways to two nodes end with in common.
+    fn shared_suffix(&mut self, nodes: &[Node], mut a: u32, mut b: u32, most: u32) -> u32 {
+        const STRIDE: u32 = 16;
+        let (mut shared, mut milestones) = (0, Vec::new());
+        while shared < most && nodes[a as usize].label == nodes[b as usize].label {
+            let is_milestone = most - shared > STRIDE && nodes[a as usize].depth.is_multiple_of(STRIDE);
+            if a == b || is_milestone && self.0.get(&(a, b)).is_some_and(|&known| known >= most - shared) {
+                shared = most;
+                break;
+            }
+            if is_milestone {
+                milestones.push(((a, b), shared));
+            }
+            (a, b, shared) = (nodes[a as usize].parent, nodes[b as usize].parent, shared + 1);
         }
-        let (x, y) = (&nodes[a as usize], &nodes[b as usize]);
-        if x.label != y.label {
-            return shared;
-        }
-        (a, b) = (x.parent, y.parent);
+        self.0.extend(milestones.into_iter().map(|(pair, before)| (pair, shared - before)));
+        shared
     }
-    most
 }
 
 #[cfg(test)]

@@ -86,5 +86,8 @@ fn respell(command: &Command, word: OsString) -> Option<OsString> {
         .strip_prefix(b"=0x")
         .filter(|_| is_integer)
         .and_then(|digits| Some(format!("={}", u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?)));
-    Some(OsStr::from_bytes(&[&b"--"[..], name, decimal.as_ref().map_or(value, String::as_bytes)].concat()).into())
+    Some(
+        OsStr::from_bytes(&[&b"--"[..], name, decimal.as_ref().map_or(value, String::as_bytes)].concat())
+            .into(),
+    )
 }

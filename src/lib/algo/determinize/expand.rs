@@ -203,6 +203,9 @@ impl<'a, W: Semiring> Determinizer<'a, W> {
                 member.weight = owed.quantize(options.delta);
                 member.output = strings.drop_front(member.output, usize::from(!olabel.is_epsilon()));
             }
+            if options.kind == DeterminizeType::Nonfunctional {
+                draft[first..].sort_by_key(|member| (member.state, member.output));
+            }
             subsets.request_draft(first);
             arcs.push(Arc::new(ilabel, olabel, weight, State::NONE));
         }

@@ -11,7 +11,7 @@
 
 use super::refine::{Edge, refine};
 use crate::util::{IdTable, mix, pack, prefetch};
-use crate::{Arc, Fst, Label, Semiring, State};
+use crate::{Arc, Error, Fst, Label, Result, Semiring, State};
 
 /// The two low bits of a hash say how far it has got.
 const STATUS: u64 = 3;
@@ -35,17 +35,15 @@ fn symbol_hash<W: Semiring>(arc: &Arc<W>, seed: u64) -> u64 {
 }
 
 /// Numbers the classes in the order of their first states. Arcs must be sorted by [`symbol`].
-pub(super) fn class_numbers<W: Semiring>(fst: &Fst<W>) -> Vec<State> {
+pub(super) fn class_numbers<W: Semiring>(fst: &Fst<W>) -> Result<Vec<State>> {
     let attempt = |seed| {
         let mut futures = Futures::of_own_arcs(fst, seed);
         futures.hash_acyclic();
         futures.hash_cyclic();
         futures.number_exactly()
     };
-    // Weights that differ but share a fingerprint collide under every seed. Nothing merges then.
-    (0..8)
-        .find_map(|attempt_number| attempt(mix(attempt_number, 0)))
-        .unwrap_or_else(|| fst.states().collect())
+    let numbers = (0..8).find_map(|number| attempt(mix(number, 0)));
+    numbers.ok_or(Error::Semiring { name: W::NAME, lack: "gives different weights the same fingerprint" })
 }
 
 struct Futures<'a, W> {
@@ -155,7 +153,7 @@ impl<'a, W: Semiring> Futures<'a, W> {
             }
         }
         for (&state, block) in open.iter().zip(refine(signatures, edges)) {
-            self.hashes[state] = mix(block.into(), self.seed) & !STATUS | HASHED;
+            self.hashes[state] = mix(mix(block.into(), 1), self.seed) & !STATUS | HASHED;
         }
     }
 

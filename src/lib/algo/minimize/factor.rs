@@ -15,7 +15,7 @@ pub fn minimize_factored<W: Semiring>(fst: Fst<W>, options: &MinimizeOptions) ->
     // Output cannot move to before the start, as there is no arc to hold it.
 
     let StringFst { fst, strings, .. } = Potentials::new(&fst, Direction::ToInitial, fst.start()).apply(fst);
-    let mut fst = merge_equivalent(fst);
+    let mut fst = merge_equivalent(fst)?;
     restore_initial_weight(&mut fst, &initial_weight)?;
 
     let originals = fst.symbols.output.take();

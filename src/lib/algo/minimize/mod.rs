@@ -45,7 +45,7 @@ impl Default for MinimizeOptions {
 
 pub fn minimize<W: Semiring>(fst: Fst<W>, options: &MinimizeOptions) -> Result<Fst<W>> {
     let (fst, initial_weight) = normalize_weights(fst, options)?;
-    let mut result = if is_acceptor(&fst) { merge_equivalent(fst) } else { minimize_outputs(fst)? };
+    let mut result = if is_acceptor(&fst) { merge_equivalent(fst) } else { minimize_outputs(fst) }?;
     restore_initial_weight(&mut result, &initial_weight)?;
     Ok(result)
 }
@@ -117,34 +117,34 @@ fn restore_initial_weight<W: Semiring>(fst: &mut Fst<W>, weight: &W) -> Result<(
 fn minimize_outputs<W: Semiring>(fst: Fst<W>) -> Result<Fst<W>> {
     let mut potentials = Potentials::new(&fst, Direction::ToInitial, None);
     let Some(start) = fst.start().filter(|_| !potentials.are_empty()) else {
-        return Ok(merge_equivalent(fst));
+        return merge_equivalent(fst);
     };
     if !start_is_entered(&fst) {
         potentials.clear(start);
     }
     let unpushed = fst.clone();
     let mut pushed = potentials.apply(fst);
-    pushed.fst = merge_equivalent(pushed.fst);
+    pushed.fst = merge_equivalent(pushed.fst)?;
     let result = if pushed.is_spelled() { pushed.fst } else { pushed.spell_out()? };
     // Spelling strings out copies states, and may cost more than pushing them has saved.
-    Ok(if result.num_states() > unpushed.num_states() { merge_equivalent(unpushed) } else { result })
+    if result.num_states() > unpushed.num_states() { merge_equivalent(unpushed) } else { Ok(result) }
 }
 
 /// Merges the states of a trimmed FST that are alike when an arc's labels and weight are read as
 /// one symbol. Arcs that become identical collapse into one.
-fn merge_equivalent<W: Semiring>(mut fst: Fst<W>) -> Fst<W> {
+fn merge_equivalent<W: Semiring>(mut fst: Fst<W>) -> Result<Fst<W>> {
     let has_twins = repeated_label(&fst, Side::Input).is_some();
     if has_twins {
         sort_by_key(&mut fst, classes::symbol);
     } else {
         sort_by_key(&mut fst, |arc| arc.ilabel);
     }
-    let numbers = classes::class_numbers(&fst);
+    let numbers = classes::class_numbers(&fst)?;
     fst.merge_states(&numbers);
     if has_twins {
         sort_by_key(&mut fst, |arc| (classes::symbol(arc), arc.next));
         let mut previous = None;
         fst.retain_arcs(|state, arc| previous.replace((state, arc.clone())) != Some((state, arc.clone())));
     }
-    fst
+    Ok(fst)
 }

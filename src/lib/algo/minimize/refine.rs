@@ -62,8 +62,9 @@ pub(super) fn refine(mut signatures: Vec<u64>, edges: Vec<Edge>) -> Vec<u32> {
             for edge in &incoming[offsets[node as usize]..offsets[node as usize + 1]] {
                 let (leaves, enters) =
                     if edge.has_twin { move_twin(&mut twins, edge, old, new) } else { (true, true) };
-                let term =
-                    |applies: bool, block: u32| if applies { mix(edge.symbol, block.into()) } else { 0 };
+                let term = |applies: bool, block: u32| {
+                    if applies { mix(edge.symbol, u64::from(block).wrapping_mul(edge.symbol | 1)) } else { 0 }
+                };
                 let signature = &mut signatures[edge.source as usize];
                 *signature = signature.wrapping_sub(term(leaves, old)).wrapping_add(term(enters, new));
                 partition.touch(edge.source);

@@ -1,0 +1,10 @@
+//! The library against brute force and algebraic laws, on seeded random machines.
+
+mod compose;
+mod determinize;
+mod distance;
+mod files;
+mod minimize;
+mod paths;
+mod push;
+mod scale;

@@ -1,0 +1,77 @@
+//! Shapes on which recursion would overflow the stack, and quadratic work would not end.
+
+use fstkit::algo::{self, ArcFilter, PushOptions};
+use fstkit::{Arc, ArcList, Fst, Label, Log, Semiring, State, Tropical};
+
+pub const SIZE: usize = 100_000;
+
+/// A path of `SIZE` arcs that is numbered in a random order, and closed to a ring on request.
+pub fn chain<W: Semiring>(labels: impl Fn(usize) -> (i32, i32), is_ring: bool) -> Fst<W> {
+    let mut states: Vec<State> = (0..=SIZE).map(State::new).collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut states);
+    let mut list = ArcList::default();
+    for at in 0..SIZE + usize::from(is_ring) {
+        let (ilabel, olabel) = labels(at);
+        list.add_arc(
+            states[at],
+            Arc::new(
+                Label(ilabel),
+                Label(olabel),
+                W::from_cost(0.5).unwrap(),
+                states[(at + 1) % states.len()],
+            ),
+        );
+    }
+    list.set_final(states[SIZE], W::one());
+    list.finish(Some(states[0])).unwrap()
+}
+
+#[test]
+fn long_chains_and_rings() {
+    for is_ring in [false, true] {
+        let input = chain::<Tropical>(|_| (1, 2), is_ring);
+        let everything = PushOptions { weights: true, labels: true, ..Default::default() };
+        assert_eq!(algo::minimize(input.clone(), &Default::default()).unwrap().num_states(), SIZE + 1);
+        assert_eq!(algo::determinize(&input, &Default::default()).unwrap().num_states(), SIZE + 1);
+        assert_eq!(algo::shortest_paths(&input, &Default::default()).unwrap().num_states(), SIZE + 1);
+        assert_eq!(algo::summarize(&input, ArcFilter::Any).connected, SIZE + 1);
+        assert!(algo::push(input.clone(), &everything).unwrap().num_states() > SIZE);
+        assert_eq!(
+            algo::compose(input, chain(|_| (2, 3), is_ring), &Default::default()).unwrap().num_states(),
+            SIZE + 1
+        );
+        let sums = algo::distances_to_final(&chain::<Log>(|_| (1, 1), is_ring), &Default::default()).unwrap();
+        assert_eq!(sums.iter().map(Semiring::cost).fold(0.0, f64::max), SIZE as f64 / 2.0);
+    }
+}
+
+#[test]
+fn a_ring_of_look_alikes_is_refined() {
+    let mut input = chain::<Tropical>(|_| (1, 1), true);
+    input.map_weights(|weight| if weight.is_zero() { *weight } else { Tropical::one() });
+    let end = input.states().find(|&state| input.is_final(state)).unwrap();
+    // A second final state, not halfway round, leaves no state that is unlike all others.
+    let start = input.arcs(end)[0].next;
+    input.final_weights_mut()[start] = Tropical::one();
+    assert_eq!(algo::minimize(input, &Default::default()).unwrap().num_states(), SIZE + 1);
+}
+
+#[test]
+fn output_can_be_delayed_for_a_long_time() {
+    let mut list = ArcList::default();
+    let end = State::new(2 * SIZE + 1);
+    for branch in 0..2 {
+        let state = |at: usize| State::new(if at == 0 { 0 } else { branch * SIZE + at });
+        for at in 0..SIZE {
+            list.add_arc(
+                state(at),
+                Arc::new(Label(1), Label((2 * at + branch) as i32 + 1), Tropical::one(), state(at + 1)),
+            );
+        }
+        list.add_arc(state(SIZE), Arc::new(Label(2 + branch as i32), Label::EPSILON, Tropical::one(), end));
+    }
+    list.set_final(end, Tropical::one());
+    let result = algo::determinize(&list.finish(Some(State(0))).unwrap(), &Default::default()).unwrap();
+    assert_eq!(result.num_states(), 3 * SIZE);
+    assert_eq!(algo::minimize(result, &Default::default()).unwrap().num_states(), 3 * SIZE);
+}

@@ -1,0 +1,7 @@
+//! The binaries as users meet them: flags, messages, files.
+
+mod draw;
+mod failures;
+mod flags;
+mod outputs;
+mod text;
