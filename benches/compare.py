@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Time fstkit beside OpenFst and Kaldi, and print the table.
 
-Each job of jobs.txt is a shell command. It runs in a workload's folder, first with the reference
-tools of $FSTKIT_PEERS at the front of PATH and then with ours, and its output is thrown away.
-Time is the best wall time of several runs; memory is the peak resident size of its largest process.
+In jobs/*.txt, `name: command` is a job, and `file = command` makes a file that jobs name. A job
+runs in a workload's folder, first with the reference tools of $FSTKIT_PEERS at the front of PATH
+and then with ours, and its output is thrown away. Time is the best wall time of several runs;
+memory is the peak resident size of its largest process.
 """
 
 import argparse
@@ -29,15 +30,15 @@ class Cost:
 
 @dataclass
 class Plan:
-    """The commands of jobs.txt: the jobs by name, and the files they need by name."""
+    """The commands of jobs/: the jobs by name, and the files they need by name."""
 
     jobs: dict[str, str]
     recipes: dict[str, str]
 
     @staticmethod
-    def read(path: Path) -> "Plan":
+    def read(folder: Path) -> "Plan":
         plan = Plan({}, {})
-        for line in path.read_text().splitlines():
+        for line in "\n".join(map(Path.read_text, sorted(folder.glob("*.txt")))).splitlines():
             if match := re.fullmatch(r"([^#\s][^:=]*?) *([:=]) +(.*)", line):
                 name, kind, command = match.groups()
                 (plan.jobs if kind == ":" else plan.recipes)[name] = command
@@ -96,7 +97,7 @@ def main() -> None:
         sys.exit("FSTKIT_PEERS must name the prefix of the reference tools")
     peers = Path(os.environ["FSTKIT_PEERS"]).resolve() / "bin"
     tools = (args.tools or build()).resolve()
-    plan = Plan.read(HERE / "jobs.txt")
+    plan = Plan.read(HERE / "jobs")
 
     print("| Job | Workload | Peer s | fstkit s | Times faster | Peer MB | fstkit MB | Times less |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")

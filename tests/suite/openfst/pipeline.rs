@@ -120,7 +120,7 @@ fn pushes<W: Stored>() {
             // Pushing labels alone, OpenFst spoils log weights.
             if W::SELECTIVE || flags.contains("weights") {
                 compare::<W>(&format!("fstpush {flags} --delta=0.000001 a"), input, equal);
-                compare::<W>(&format!("fstpush {flags} a"), one(Shape::ACYCLIC), equal);
+                compare::<W>(&format!("fstpush {flags} --delta=0.000001 a"), one(Shape::ACYCLIC), equal);
             }
         }
     }
