@@ -39,6 +39,14 @@ pub enum Error {
     DivergentSum(Box<Cycle>),
     #[error("the sum over its cycles is infinite, or so nearly that it does not settle\n  the heaviest: {0}")]
     UnsettledSum(Box<Cycle>),
+    #[error("its {side} can run ahead of its {} without bound\n  {cycle}", side.other())]
+    UnboundedDelay { side: Side, cycle: Box<Cycle> },
+    #[error("it is not an acceptor: an arc of state {state} has two different labels")]
+    NotAcceptor { state: State },
+    #[error("the acceptor to subtract has weights")]
+    WeightedSubtrahend,
+    #[error("no exact test applies, and random paths show no difference\n  {0}")]
+    Undecided(Box<Error>),
     #[error("it has a cycle\n  {0}")]
     Cyclic(Box<Cycle>),
     /// Any other fact, as a sentence.
@@ -58,6 +66,8 @@ pub struct Cycle {
     /// The states in order, without the return to the first.
     pub states: Vec<State>,
     pub input: String,
+    /// `None` if it is the same as the input.
+    pub output: Option<String>,
     pub weight: String,
 }
 
@@ -71,6 +81,25 @@ impl fmt::Display for Cycle {
         if self.states.len() > SHOWN {
             write!(f, "({} more) -> ", self.states.len() - SHOWN)?;
         }
-        write!(f, "{} reads {} and weighs {}", self.states[0], self.input, self.weight)
+        write!(f, "{} reads {}", self.states[0], self.input)?;
+        if let Some(output) = &self.output {
+            write!(f, ", writes {output}")?;
+        }
+        write!(f, " and weighs {}", self.weight)
+    }
+}
+
+impl Error {
+    /// Whether the fault lies in some paths, so that it goes away if those lead nowhere.
+    pub(crate) fn is_about_paths(&self) -> bool {
+        use Error::{DivergentSum, NegativeCycle, NotFunctional, UnboundedDelay, UnsettledSum};
+        matches!(
+            self,
+            NotFunctional { .. }
+                | NegativeCycle(_)
+                | DivergentSum(_)
+                | UnsettledSum(_)
+                | UnboundedDelay { .. }
+        )
     }
 }

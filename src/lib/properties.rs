@@ -72,17 +72,25 @@ fn is_proper<W: Semiring>(weight: &W) -> bool {
 
 /// The [`LOCAL`] pairs, and what they imply about cycles.
 pub fn local<W: Semiring>(fst: &Fst<W>) -> Properties {
-    let any_arc = |test: fn(&Arc<W>) -> bool| fst.all_arcs().iter().any(test);
+    some_local(fst, LOCAL)
+}
+
+fn some_local<W: Semiring>(fst: &Fst<W>, wanted: Properties) -> Properties {
+    let arcs = || fst.all_arcs().iter();
+    let tests: [(Properties, &dyn Fn() -> bool); 8] = [
+        (Properties::ACCEPTOR, &|| is_acceptor(fst)),
+        (Properties::EPSILONS, &|| arcs().any(Arc::is_epsilon)),
+        (Properties::INPUT_EPSILONS, &|| arcs().any(|arc| arc.ilabel.is_epsilon())),
+        (Properties::OUTPUT_EPSILONS, &|| arcs().any(|arc| arc.olabel.is_epsilon())),
+        (Properties::INPUT_SORTED, &|| is_sorted(fst, Side::Input)),
+        (Properties::OUTPUT_SORTED, &|| is_sorted(fst, Side::Output)),
+        (Properties::WEIGHTED, &|| is_weighted(fst)),
+        (Properties::TOP_SORTED, &|| is_top_sorted(fst)),
+    ];
     let mut facts = Properties::empty();
-    facts.record(Properties::ACCEPTOR, is_acceptor(fst));
-    let epsilons = [any_arc(|arc| arc.ilabel.is_epsilon()), any_arc(|arc| arc.olabel.is_epsilon())];
-    facts.record(Properties::INPUT_EPSILONS, epsilons[0]);
-    facts.record(Properties::OUTPUT_EPSILONS, epsilons[1]);
-    facts.record(Properties::EPSILONS, epsilons == [true; 2] && any_arc(Arc::is_epsilon));
-    facts.record(Properties::INPUT_SORTED, is_sorted(fst, Side::Input));
-    facts.record(Properties::OUTPUT_SORTED, is_sorted(fst, Side::Output));
-    facts.record(Properties::WEIGHTED, is_weighted(fst));
-    facts.record(Properties::TOP_SORTED, is_top_sorted(fst));
+    for (fact, test) in tests.into_iter().filter(|(fact, _)| wanted.intersects(fact.pairs())) {
+        facts.record(fact, test());
+    }
     if facts.contains(Properties::TOP_SORTED) {
         facts |= Properties::CYCLIC.denied() | START_ON_NO_CYCLE;
     }
@@ -138,10 +146,7 @@ pub(crate) fn checked_claims<W: Semiring>(fst: &Fst<W>) -> Properties {
     if fst.num_states() == 0 {
         return all(fst);
     }
-    let mut facts = Properties::empty();
-    if fst.claims.intersects(LOCAL) {
-        facts = local(fst) & (fst.claims.pairs() | !LOCAL);
-    }
+    let mut facts = some_local(fst, fst.claims);
     if fst.claims.contains(START_ON_NO_CYCLE) && !facts.contains(START_ON_NO_CYCLE) && !start_is_on_cycle(fst)
     {
         facts |= START_ON_NO_CYCLE;
@@ -176,4 +181,12 @@ pub fn verify<W: Semiring>(fst: &Fst<W>, facts: Properties) -> Result<()> {
         }
     }
     verify_claims(fst, facts)
+}
+
+pub fn require_acceptor<W: Semiring>(fst: &Fst<W>) -> Result<()> {
+    let transduces = |&state: &State| fst.arcs(state).iter().any(|arc| arc.ilabel != arc.olabel);
+    match (!is_acceptor(fst)).then(|| fst.states().find(transduces)).flatten() {
+        Some(state) => Err(Error::NotAcceptor { state }),
+        None => Ok(()),
+    }
 }

@@ -128,6 +128,20 @@ impl SymbolTable {
         }
     }
 
+    /// A table of the symbols whose keys are listed, each with its new key. `side` is for the error.
+    pub fn renumbered(&self, side: Side, pairs: &[(Label, Label)]) -> Result<Self> {
+        self.require_names(side, pairs.iter().map(|&(old, _)| old))?;
+        let mut table = Self::new(if self.name.is_empty() {
+            Vec::new()
+        } else {
+            [b"relabeled_", &self.name[..]].concat()
+        });
+        for (symbol, new) in pairs.iter().filter_map(|&(old, new)| Some((self.name_of(old)?, new))) {
+            table.insert(symbol, new.0.into());
+        }
+        Ok(table)
+    }
+
     /// Whether both tables pair the same symbols with the same keys.
     pub fn has_same_entries(&self, other: &Self) -> bool {
         let is_same_order = self.keys == other.keys && self.ends == other.ends && self.text == other.text;

@@ -25,9 +25,8 @@ pub(crate) fn forgiving_dead_ends<W: Semiring, T>(
     fst: &Fst<W>,
     operation: impl Fn(&Fst<W>) -> Result<T>,
 ) -> Result<T> {
-    use Error::{DivergentSum, NegativeCycle, NotFunctional, UnsettledSum};
     let result = operation(fst);
-    if !matches!(result, Err(NotFunctional { .. } | NegativeCycle(_) | DivergentSum(_) | UnsettledSum(_))) {
+    if !result.as_ref().is_err_and(Error::is_about_paths) {
         return result;
     }
     let useful = useful_states(fst, |arc| !arc.weight.is_zero());
@@ -37,4 +36,12 @@ pub(crate) fn forgiving_dead_ends<W: Semiring, T>(
     let mut live = fst.clone();
     live.retain_arcs(|state, arc| useful[state] && useful[arc.next]);
     operation(&live)
+}
+
+/// [`connect`], with arcs of weight zero counted as no arcs.
+pub(crate) fn trim<W: Semiring>(mut fst: Fst<W>) -> Fst<W> {
+    if fst.all_arcs().iter().any(|arc| arc.weight.is_zero()) {
+        fst.retain_arcs(|_, arc| !arc.weight.is_zero());
+    }
+    connect(fst)
 }

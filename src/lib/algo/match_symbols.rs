@@ -4,6 +4,7 @@ use std::sync::Arc as Shared;
 
 use foldhash::HashMap;
 
+use crate::properties::is_acceptor;
 use crate::{Error, Fst, Label, Result, Semiring, Side, SymbolTable};
 
 /// Renumbers the labels on one side of `second` to agree with one side of `first`, if both sides
@@ -41,4 +42,34 @@ pub fn match_symbols<W: Semiring>(
     first.symbols[first_side] = Some(merged.into());
     second.symbols[second_side] = first.symbols[first_side].clone();
     Ok(true)
+}
+
+/// [`match_symbols`] for the inputs and for the outputs of two FSTs. Acceptors stay acceptors, even
+/// if only one side has tables.
+pub fn match_both_sides<W: Semiring>(first: &mut Fst<W>, second: &mut Fst<W>) -> Result<bool> {
+    let has_tables = |side| first.symbols[side].is_some() && second.symbols[side].is_some();
+    let lone_side = Side::BOTH.into_iter().find(|&side| has_tables(side) && !has_tables(side.other()));
+    match lone_side {
+        Some(side) if is_acceptor(second) && is_acceptor(first) => {
+            match_acceptors((first, side), (second, side))
+        }
+        _ => Ok(match_symbols((first, Side::Input), (second, Side::Input))?
+            | match_symbols((first, Side::Output), (second, Side::Output))?),
+    }
+}
+
+/// [`match_symbols`] for acceptors, whose other sides follow.
+pub fn match_acceptors<W: Semiring>(first: (&mut Fst<W>, Side), second: (&mut Fst<W>, Side)) -> Result<bool> {
+    let has_differed = match_symbols((first.0, first.1), (second.0, second.1))?;
+    if has_differed {
+        second
+            .0
+            .all_arcs_mut()
+            .iter_mut()
+            .for_each(|arc| *arc.label_mut(second.1.other()) = arc.label(second.1));
+        for (fst, side) in [first, second] {
+            fst.symbols[side.other()] = fst.symbols[side.other()].take().and(fst.symbols[side].clone());
+        }
+    }
+    Ok(has_differed)
 }

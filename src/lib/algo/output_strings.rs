@@ -4,7 +4,7 @@
 //! when pushing towards the finals, that every path from the start to it ends with. It moves across
 //! the state, just as a weight does.
 
-use foldhash::HashMap;
+use super::numbering::Numbering;
 
 use super::push::Direction;
 use super::strings::{Strings, Text};
@@ -19,6 +19,8 @@ pub(super) struct StringFst<W> {
     pub initial: Text,
     /// Written on ending at each state; states beyond its end or on no path write nothing.
     pub finals: Vec<Text>,
+    /// A state that stands for having ended, so that each arc into it is one more way to end.
+    pub end: Option<State>,
 }
 
 /// The potential of each state, or `Text::UNKNOWN` if it has no path. The end next to the state is
@@ -110,7 +112,7 @@ impl Potentials {
             ),
             Direction::ToFinal => (Text::EMPTY, texts),
         };
-        StringFst { fst, strings, initial, finals }
+        StringFst { fst, strings, initial, finals, end: None }
     }
 }
 
@@ -126,36 +128,48 @@ impl<W: Semiring> StringFst<W> {
     /// so a state is copied for each string that can be waiting there. States are numbered as they
     /// are found.
     pub fn spell_out(self) -> Result<Fst<W>> {
-        let Self { fst, mut strings, initial, finals } = self;
+        let Self { fst, mut strings, initial, finals, end } = self;
         let Some(start) = fst.start() else { return Ok(fst) };
-        let mut copies = Copies { plain: vec![State::NONE; fst.num_states()], ..Copies::default() };
+        // A state, or `State::NONE` after the end, with the output that waits there.
+        let mut copies = Numbering::with_plain(fst.num_states());
         copies.number(start, initial);
         let mut builder = FstBuilder::with_capacity(fst.num_states(), fst.num_arcs());
-        let mut into_last_state = Vec::new();
-        while let Some(&(state, waiting)) = copies.found.get(builder.num_states()) {
-            let (mut final_weight, mut ending) = (W::one(), waiting);
-            if state != State::NONE {
+        let (mut into_last_state, mut endings) = (Vec::new(), Vec::new());
+        while let Some((state, waiting)) = copies.get(builder.num_states()) {
+            if state == State::NONE {
+                endings.push((waiting, W::one()));
+            } else {
                 for arc in fst.arcs(state) {
                     let text = strings.concat(waiting, Text::from_id(arc.olabel));
+                    if Some(arc.next) == end {
+                        endings.push((text, arc.weight.clone()));
+                        continue;
+                    }
                     let next = copies.number(arc.next, strings.drop_front(text, 1));
                     builder.push_arc(Arc::new(arc.ilabel, strings.first(text), arc.weight.clone(), next));
                 }
-                final_weight = fst.final_weight(state).clone();
-                let own = finals.get(state.index()).map_or(Text::EMPTY, |text| text.or_empty());
-                ending = if final_weight.is_zero() { Text::EMPTY } else { strings.concat(waiting, own) };
+                if fst.is_final(state) {
+                    let own = finals.get(state.index()).map_or(Text::EMPTY, |text| text.or_empty());
+                    endings.push((strings.concat(waiting, own), fst.final_weight(state).clone()));
+                }
             }
-            if !ending.is_empty() {
-                let next = match strings.drop_front(ending, 1) {
+            let mut final_weight = W::zero();
+            for (text, weight) in endings.drain(..) {
+                let next = match strings.drop_front(text, 1) {
+                    _ if text.is_empty() => {
+                        final_weight = final_weight.plus(&weight);
+                        continue;
+                    }
                     Text::EMPTY => {
                         into_last_state.push(builder.arcs_mut().len());
                         State::NONE
                     }
                     rest => copies.number(State::NONE, rest),
                 };
-                let weight = std::mem::replace(&mut final_weight, W::zero());
-                builder.push_arc(Arc::new(Label::EPSILON, strings.first(ending), weight, next));
+                builder.push_arc(Arc::new(Label::EPSILON, strings.first(text), weight, next));
             }
             builder.end_state(final_weight);
+            builder.report("spelling out strings")?;
         }
         if !into_last_state.is_empty() {
             let last = State::new(builder.num_states());
@@ -163,28 +177,5 @@ impl<W: Semiring> StringFst<W> {
             builder.end_state(W::one());
         }
         Ok(builder.finish_unchecked(Some(State(0)))?.with_symbols(fst.symbols))
-    }
-}
-
-/// Numbers the pairs of a state, or `State::NONE` after the end, and the output waiting there.
-#[derive(Default)]
-struct Copies {
-    found: Vec<(State, Text)>,
-    plain: Vec<State>,
-    others: HashMap<(State, Text), State>,
-}
-
-impl Copies {
-    #[inline]
-    fn number(&mut self, state: State, waiting: Text) -> State {
-        let slot = match waiting {
-            Text::EMPTY => &mut self.plain[state],
-            _ => self.others.entry((state, waiting)).or_insert(State::NONE),
-        };
-        if *slot == State::NONE {
-            *slot = State::new(self.found.len());
-            self.found.push((state, waiting));
-        }
-        *slot
     }
 }

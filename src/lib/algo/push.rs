@@ -73,7 +73,7 @@ pub fn push<W: Semiring>(mut fst: Fst<W>, options: &PushOptions) -> Result<Fst<W
     pushed.spell_out()
 }
 
-fn remove_common_affix<W: Semiring>(StringFst { fst, strings, initial, finals }: &mut StringFst<W>) {
+fn remove_common_affix<W: Semiring>(StringFst { fst, strings, initial, finals, .. }: &mut StringFst<W>) {
     *initial = Text::EMPTY;
     let endings = fst
         .states()

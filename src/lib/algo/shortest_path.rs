@@ -14,7 +14,7 @@ use foldhash::HashSet;
 
 use super::connect::{connect, forgiving_dead_ends};
 use super::determinize::{DeterminizeOptions, LazyDeterminizer};
-use super::distance::{DistanceOptions, Rule, Search, distances_from_start, relax};
+use super::distance::{DistanceOptions, QueueType, Rule, Search, distances_from_start, relax};
 use super::lazy::{Guided, WithFutures};
 use super::prune::Beam;
 use super::reverse::reverse;
@@ -48,14 +48,14 @@ pub fn shortest_paths<W: Semiring>(fst: &Fst<W>, options: &ShortestPathOptions<W
     options.distances.queue.check(fst)?;
     let paths = forgiving_dead_ends(fst, |fst| match options.count {
         0 => Ok(Fst::empty()),
-        1 => best_path(fst, options),
+        1 => best_path(fst, options.distances.queue),
         _ => best_paths(fst, options),
     })?;
     Ok(paths.with_symbols(fst.symbols.clone()))
 }
 
-fn best_path<W: Semiring>(fst: &Fst<W>, options: &ShortestPathOptions<W>) -> Result<Fst<W>> {
-    let rule = Rule { queue: options.distances.queue, ..Rule::BEST };
+pub(super) fn best_path<W: Semiring>(fst: &Fst<W>, queue: QueueType) -> Result<Fst<W>> {
+    let rule = Rule { queue, ..Rule::BEST };
     let search: Search<W> =
         relax(fst, start_weights(fst), rule).map_err(|blame| blame.into_error(&fst.symbols))?;
     let Some(mut state) = search.best_end else { return Ok(Fst::empty()) };

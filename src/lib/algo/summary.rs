@@ -2,7 +2,8 @@
 
 use crate::graph::{Components, accessible, coaccessible};
 use crate::properties::{self, sorted_labels};
-use crate::{Arc, Fst, Properties, Semiring, Side};
+use crate::util::UnionFind;
+use crate::{Arc, Fst, Properties, Semiring, Side, State};
 
 /// Which arcs count as connections.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,20 +85,10 @@ fn label_multiplicity<W: Semiring>(fst: &Fst<W>, side: Side) -> f64 {
     squares.sum::<usize>() as f64 / fst.num_arcs().max(1) as f64
 }
 
-/// Union-find with path halving.
 fn weak_components<W: Semiring>(fst: &Fst<W>, follow: impl Fn(&Arc<W>) -> bool) -> usize {
-    let mut parents: Vec<_> = fst.states().collect();
-    for state in fst.states() {
-        for arc in fst.arcs(state).iter().filter(|arc| follow(arc)) {
-            let [a, b] = [state, arc.next].map(|mut member| {
-                while parents[member] != member {
-                    parents[member] = parents[parents[member]];
-                    member = parents[member];
-                }
-                member
-            });
-            parents[a.max(b)] = a.min(b);
-        }
-    }
-    fst.states().filter(|&state| parents[state] == state).count()
+    let mut sets = UnionFind::new(fst.num_states());
+    let joins = |state: State| {
+        fst.arcs(state).iter().filter(|arc| follow(arc) && sets.union(state.0, arc.next.0)).count()
+    };
+    fst.num_states() - fst.states().map(joins).sum::<usize>()
 }

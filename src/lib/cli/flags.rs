@@ -3,9 +3,13 @@
 use std::ffi::OsString;
 
 use super::{Context, FileName, Result, globals};
-use crate::algo::{Beam, Direction};
+use crate::algo::{
+    Beam, ComposeFilter, ComposeOptions, DeterminizeOptions, Direction, DistanceOptions, QueueType,
+    RandomOptions, Selection,
+};
 use crate::io::TextOptions;
-use crate::{Side, Stored, Symbols};
+use crate::semiring::DELTA;
+use crate::{Label, Side, Stored, Symbols};
 
 /// The weight given to `--weight`, if any.
 pub fn parse_weight<W: Stored>(text: Option<&str>) -> Result<Option<W>> {
@@ -146,5 +150,95 @@ pub struct DirectionFlags {
 impl DirectionFlags {
     pub fn get(&self) -> Direction {
         if self.to_final { Direction::ToFinal } else { self.reweight_type }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct ComposeFlags {
+    /// How epsilons are matched
+    #[arg(long, default_value = "auto")]
+    compose_filter: ComposeFilter,
+    /// Delete the states from which no final state is reached
+    #[arg(long, default_value_t = true)]
+    connect: bool,
+}
+
+impl ComposeFlags {
+    pub fn options(&self) -> ComposeOptions {
+        ComposeOptions { filter: self.compose_filter, connect: self.connect }
+    }
+}
+
+/// How distances are found.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct SearchFlags {
+    /// The order in which states are visited; only ties and approximate results depend on it
+    #[arg(long, default_value = "auto")]
+    queue_type: QueueType,
+    /// Ignore changes of a distance up to this size [default: distances are exact]
+    #[arg(long, value_parser = parse_delta)]
+    delta: Option<f32>,
+}
+
+impl SearchFlags {
+    pub fn options(&self) -> DistanceOptions {
+        DistanceOptions { delta: self.delta, queue: self.queue_type }
+    }
+}
+
+/// What determinization and disambiguation share.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct SubsetFlags {
+    /// Weights that are carried along are rounded to multiples of this
+    #[arg(long, default_value_t = DELTA, value_parser = parse_delta)]
+    delta: f32,
+    /// The input label of the arcs that write output left over at a final state
+    #[arg(long, value_name = "LABEL", default_value_t = 0)]
+    subsequential_label: i32,
+    #[command(flatten)]
+    beam: BeamFlags,
+}
+
+impl SubsetFlags {
+    pub fn options<W: Stored>(&self) -> Result<DeterminizeOptions<W>> {
+        let subsequential_label = Label(self.subsequential_label);
+        Ok(DeterminizeOptions {
+            delta: self.delta,
+            subsequential_label,
+            beam: self.beam.beam()?,
+            ..Default::default()
+        })
+    }
+}
+
+/// How random paths are drawn.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct WalkFlags {
+    /// How many paths to draw
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    npath: u32,
+    /// Give up a path once it has this many arcs
+    #[arg(long, value_name = "N", default_value_t = i32::MAX as u32)]
+    max_length: u32,
+    /// How each arc is chosen; fast_log_prob is another name for log_prob
+    #[arg(long, default_value = "uniform")]
+    select: Selection,
+    /// The same seed gives the same paths
+    #[arg(long, value_name = "N", default_value_t = u64::MAX.into())]
+    seed: i128,
+}
+
+impl WalkFlags {
+    pub fn options(&self) -> RandomOptions {
+        RandomOptions {
+            paths: self.npath as usize,
+            max_length: self.max_length as usize,
+            selection: self.select,
+            seed: self.seed as u64,
+        }
     }
 }

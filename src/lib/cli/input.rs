@@ -13,10 +13,10 @@ use clap::ValueEnum;
 use fstkit_format::quote;
 
 use super::output::enlarge_pipe;
-use super::{ArcType, Context, Result, bail, ensure, globals, note};
-use crate::algo::match_symbols;
+use super::{ArcType, Context, Result, bail, ensure, globals};
+
 use crate::io::{self, ByteReader, Header};
-use crate::{Fst, SharedTable, Side, Stored, properties};
+use crate::{Fst, Label, SharedTable, Stored, properties};
 
 /// A file on the command line. Empty or `-`, it is a standard stream.
 #[derive(Clone, Debug, Default)]
@@ -76,6 +76,10 @@ impl FileName {
         read(&mut self.reader()?).with_context(|| self.cannot("read"))
     }
 
+    pub fn read_label_pairs(&self) -> Result<Vec<(Label, Label)>> {
+        self.read_with(|reader| io::read_label_pairs(reader, &globals().separators))
+    }
+
     /// Reads a text symbol table, which is named after the file.
     pub fn read_symbols(&self) -> Result<SharedTable> {
         self.read_with(|reader| {
@@ -130,74 +134,4 @@ fn arc_type_of(header: &Header) -> Result<ArcType> {
         }
         bail!("unknown arc type {name}")
     })
-}
-
-/// The two operands of a tool.
-#[derive(clap::Args)]
-#[command(about = None, long_about = None)]
-pub struct TwoInputs {
-    /// The first FST, or - for standard input
-    #[arg(value_name = "IN1")]
-    pub first: FileName,
-    /// The second FST, or - for standard input
-    #[arg(value_name = "IN2")]
-    pub second: FileName,
-}
-
-impl TwoInputs {
-    /// Opens the first operand, which decides the arc type.
-    pub fn open(&self) -> Result<Input> {
-        ensure!(self.first.path().or(self.second.path()).is_some(), "only one input can be standard input");
-        Input::open(&self.first)
-    }
-
-    /// Reads both operands, in order, so that they may be FIFOs which one script fills.
-    pub fn read<W: Stored>(&self, first: &mut Input) -> Result<(Fst<W>, Fst<W>)> {
-        Ok((first.read()?, first.read_operand(&self.second)?))
-    }
-
-    pub fn cannot(&self, verb: &str) -> String {
-        format!("cannot {verb} {} and {}", self.first, self.second)
-    }
-}
-
-impl Input {
-    /// Reads a further operand, which must have the arc type of this one.
-    pub fn read_operand<W: Stored>(&self, name: &FileName) -> Result<Fst<W>> {
-        let mut other = Self::open(name)?;
-        ensure!(
-            other.arc_type()? == self.arc_type()?,
-            "the arc types differ: {} has {} arcs and {name} has {} arcs\n  \
-             hint: convert one with fstmap --map_type=to_std, to_log or to_log64",
-            self.name,
-            self.header.arc_type,
-            other.header.arc_type
-        );
-        other.read()
-    }
-}
-
-impl FileName {
-    /// Makes the labels of `operand`, read from this file, meet those of `base` by name if their
-    /// tables differ, and says so.
-    pub fn match_symbols<W: Stored>(
-        &self,
-        base: (&mut Fst<W>, Side),
-        operand: (&mut Fst<W>, Side),
-    ) -> Result<()> {
-        let (base_side, side) = (base.1, operand.1);
-        let difference = || {
-            format!("the {side} symbols of {self} differ from the {base_side} symbols of the FST before it")
-        };
-        if globals().fst_compat_symbols
-            && match_symbols(base, operand)
-                .map_err(|error| {
-                    super::anyhow!("{error}\n  hint: --fst_compat_symbols=false matches labels by number")
-                })
-                .with_context(difference)?
-        {
-            note(format_args!("{}, so labels are matched by name", difference()));
-        }
-        Ok(())
-    }
 }

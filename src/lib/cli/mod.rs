@@ -7,6 +7,7 @@ mod flags;
 mod globals;
 mod input;
 mod memory;
+mod operands;
 mod output;
 mod report;
 mod spelling;
@@ -17,10 +18,14 @@ use std::sync::OnceLock;
 
 pub use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use clap::Parser;
-pub use flags::{BeamFlags, DirectionFlags, SaveFlags, ShowFlags, TableFlags, parse_delta, parse_weight};
+pub use flags::{
+    BeamFlags, ComposeFlags, DirectionFlags, SaveFlags, SearchFlags, ShowFlags, SubsetFlags, TableFlags,
+    WalkFlags, parse_delta, parse_weight,
+};
 pub use globals::globals;
-pub use input::{FileName, Input, TwoInputs};
+pub use input::{FileName, Input};
 pub use memory::Allocator;
+pub use operands::{Operands, TwoInputs};
 pub use output::{InOut, Output};
 pub use report::{Differ, note};
 

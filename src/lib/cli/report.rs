@@ -60,6 +60,11 @@ fn hint(error: &Error, is_piped: bool) -> Option<&'static str> {
             "add disambiguation symbols to the lexicon, or use fstdeterminize --det_type=disambiguate to keep the best output"
         }
         Error::NotDeterministic { .. } => "run fstdeterminize first, or pass --allow_nondet",
+        Error::NotAcceptor { .. } => {
+            "keep one side with fstproject, or make label pairs symbols with fstencode"
+        }
+        Error::WeightedSubtrahend => "drop them with fstmap --map_type=rmweight",
+        Error::Undecided(_) => "--random --npath=N tries more paths, and succeeds if none differs",
         Error::NotSelective { .. } => "convert it first with fstmap --map_type=to_std",
         Error::NegativeCycle(_) => "each lap makes a path better; raise a weight on the cycle",
         Error::DivergentSum(_) | Error::UnsettledSum(_) => {

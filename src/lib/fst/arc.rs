@@ -109,6 +109,7 @@ index_by_state!([T], Vec<T>);
 
 /// The input or the output tape of a transducer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Side {
     Input,
     Output,

@@ -56,6 +56,15 @@ impl<W: Semiring> FstBuilder<W> {
         &mut self.arcs
     }
 
+    /// Reports progress now and then, and fails once there are too many states.
+    #[inline]
+    pub(crate) fn report(&self, activity: &'static str) -> Result<()> {
+        if self.num_states().is_multiple_of(1024) {
+            crate::progress::report(activity, self.num_states(), self.arcs.len());
+        }
+        if self.num_states() > State::LIMIT { Err(Error::TooManyStates) } else { Ok(()) }
+    }
+
     /// Fails if the start or the destination of an arc is not among the ended states.
     pub fn finish(self, start: Option<State>) -> Result<Fst<W>> {
         let highest = self.arcs.iter().map(|arc| arc.next).chain(start).max();

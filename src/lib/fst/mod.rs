@@ -3,6 +3,7 @@
 mod arc;
 mod builder;
 mod edit;
+mod grow;
 mod store;
 
 use std::fmt;

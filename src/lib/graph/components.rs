@@ -5,6 +5,7 @@
 //! Pearce, "A space-efficient algorithm for finding strongly connected components", Information
 //! Processing Letters 116(1), 2016.
 
+use super::Loop;
 use crate::util::prefetch;
 use crate::{Arc, Fst, Semiring, State};
 
@@ -91,6 +92,19 @@ impl Components {
     /// The states of each component, those that lead nowhere else first.
     pub fn sinks_first(&self) -> impl DoubleEndedIterator<Item = &[State]> {
         self.offsets.windows(2).map(|bounds| &self.members[bounds[0] as usize..bounds[1] as usize])
+    }
+
+    /// A cycle, if there is one. `follow` must be what the components were found with.
+    pub fn some_cycle<W: Semiring>(&self, fst: &Fst<W>, follow: impl Fn(&Arc<W>) -> bool) -> Option<Loop<W>> {
+        let (first, _) = self.inner_arcs(fst).find(|(_, arc)| follow(arc))?;
+        Some(Loop::by_following(first, |state| {
+            let is_inner = |arc: &&Arc<W>| follow(arc) && self.of[arc.next] == self.of[state];
+            fst.arcs(state)
+                .iter()
+                .find(is_inner)
+                .expect("each state of a cycle's component has an inner arc")
+                .clone()
+        }))
     }
 
     /// The arcs that lie on a cycle, with their sources.

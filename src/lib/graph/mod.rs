@@ -87,21 +87,12 @@ impl<W: Semiring> Loop<W> {
         Box::new(Cycle {
             states,
             input: symbols.spell(Side::Input, self.0.iter().map(|arc| arc.ilabel)),
+            output: self
+                .0
+                .iter()
+                .any(|arc| arc.ilabel != arc.olabel)
+                .then(|| symbols.spell(Side::Output, self.0.iter().map(|arc| arc.olabel))),
             weight: self.0.iter().fold(W::one(), |product, arc| product.times(&arc.weight)).to_string(),
         })
     }
-}
-
-/// A cycle of arcs for which `follow` holds, if there is one.
-pub(crate) fn some_cycle<W: Semiring>(fst: &Fst<W>, follow: impl Fn(&Arc<W>) -> bool) -> Option<Loop<W>> {
-    let components = Components::new(fst, &follow);
-    let (first, _) = components.inner_arcs(fst).find(|(_, arc)| follow(arc))?;
-    Some(Loop::by_following(first, |state| {
-        let is_inner = |arc: &&Arc<W>| follow(arc) && components.of[arc.next] == components.of[state];
-        fst.arcs(state)
-            .iter()
-            .find(is_inner)
-            .expect("each state of a cycle's component has an inner arc")
-            .clone()
-    }))
 }

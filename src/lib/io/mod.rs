@@ -4,6 +4,7 @@ mod binary;
 mod compile;
 mod constant;
 mod dot;
+mod pairs;
 mod print;
 mod symbols;
 mod vector;
@@ -13,6 +14,7 @@ pub use compile::read_text;
 pub use dot::DotOptions;
 pub use fstkit_format::number::FloatFormat;
 pub use fstkit_format::{ByteReader, ByteWriter, FormatError, FstType, Header, Separators};
+pub use pairs::{read_label_pairs, read_state_weights, write_state_weights};
 pub use print::TextWriter;
 pub use symbols::{read_symbols_text, write_symbols_text};
 

@@ -107,7 +107,10 @@ pub trait Stored: Semiring + Copy + FromBytes + IntoBytes + Immutable + KnownLay
 /// `dividend ⊘ divisor`, or the error that the semiring has no division.
 #[inline]
 pub(crate) fn quotient<W: Semiring>(dividend: &W, divisor: &W) -> Result<W> {
-    dividend.divide(divisor).ok_or(Error::Semiring { name: W::NAME, lack: "has no division" })
+    match dividend.divide(divisor) {
+        Some(quotient) => Ok(quotient),
+        None => Err(Error::Semiring { name: W::NAME, lack: "has no division" }),
+    }
 }
 
 /// Fails unless ⊕ picks a best path.

@@ -1,30 +1,26 @@
 use crate::Side;
-use crate::algo::{ComposeFilter, ComposeOptions, compose};
-use crate::cli::{Context, FileName, Parser, Result, TwoInputs, with_semiring};
+use crate::algo::{compose, match_symbols};
+use crate::cli::{ComposeFlags, Context, Operands, Parser, Result, with_semiring};
 
-/// Composes two FSTs: the first one's output is the second one's input. Neither need be sorted.
+/// Composes FSTs: each one's output is the next one's input. None need be sorted.
 #[derive(Parser)]
 pub struct Args {
-    /// How epsilons are matched
-    #[arg(long, default_value = "auto")]
-    compose_filter: ComposeFilter,
-    /// Delete the states from which no final state is reached
-    #[arg(long, default_value_t = true)]
-    connect: bool,
     #[command(flatten)]
-    inputs: TwoInputs,
-    /// The file to write, or - for standard output
-    #[arg(value_name = "OUT", default_value = "-")]
-    output: FileName,
+    compose: ComposeFlags,
+    #[command(flatten)]
+    files: Operands,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let options = ComposeOptions { filter: args.compose_filter, connect: args.connect };
-    let mut input = args.inputs.open()?;
-    args.output.refuse_terminal()?;
+    let (mut input, others, output) = args.files.open()?;
     with_semiring!(input.arc_type()?, W => {
-        let (mut first, mut second) = args.inputs.read::<W>(&mut input)?;
-        args.inputs.second.match_symbols((&mut first, Side::Output), (&mut second, Side::Input))?;
-        args.output.write_fst(&compose(first, second, &options).context(args.inputs.cannot("compose"))?)
+        let (mut result, mut previous) = (input.read::<W>()?, &input.name);
+        for name in others {
+            let mut operand = input.read_operand(name)?;
+            previous.meet(name, || match_symbols((&mut result, Side::Output), (&mut operand, Side::Input)))?;
+            result = compose(result, operand, &args.compose.options()).context(format!("cannot compose {previous} and {name}"))?;
+            previous = name;
+        }
+        output.write_fst(&result)
     })
 }

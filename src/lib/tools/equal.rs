@@ -1,5 +1,5 @@
 use crate::algo::first_difference;
-use crate::cli::{Differ, Parser, Result, TwoInputs, parse_delta, with_semiring};
+use crate::cli::{Parser, Result, TwoInputs, parse_delta, with_semiring};
 use crate::semiring::DELTA;
 
 /// Tests whether two FSTs have the same states and arcs in the same order. If not, the status is 2.
@@ -18,7 +18,5 @@ pub fn run(args: Args) -> Result<()> {
         let (first, second) = args.inputs.read::<W>(&mut input)?;
         first_difference(&first, &second, args.delta)
     });
-    let TwoInputs { first, second } = &args.inputs;
-    difference
-        .map_or(Ok(()), |place| Err(Differ(format!("{first} and {second} are not equal: {place}")).into()))
+    args.inputs.answer("equal", difference)
 }

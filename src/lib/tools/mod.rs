@@ -1,13 +1,37 @@
 //! One module per tool: its flags, whose comments are its `--help`, then read, call, write.
 
 pub mod arcsort;
+pub mod closure;
 pub mod compile;
 pub mod compose;
+pub mod concat;
+pub mod connect;
 pub mod determinize;
+pub mod difference;
+pub mod disambiguate;
 pub mod draw;
+pub mod epsnormalize;
 pub mod equal;
+pub mod equivalent;
 pub mod info;
+pub mod intersect;
+pub mod invert;
+pub mod isomorphic;
+pub mod map;
 pub mod minimize;
 pub mod print;
+pub mod project;
+pub mod prune;
 pub mod push;
+pub mod randgen;
+pub mod relabel;
+pub mod replace;
+pub mod reverse;
+pub mod reweight;
+pub mod rmepsilon;
+pub mod shortestdistance;
 pub mod shortestpath;
+pub mod symbols;
+pub mod synchronize;
+pub mod topsort;
+pub mod union;

@@ -1,5 +1,5 @@
-use crate::algo::{DistanceOptions, QueueType, ShortestPathOptions, shortest_paths};
-use crate::cli::{BeamFlags, Context, InOut, Parser, Result, parse_delta, with_semiring};
+use crate::algo::{ShortestPathOptions, shortest_paths};
+use crate::cli::{BeamFlags, Context, InOut, Parser, Result, SearchFlags, with_semiring};
 
 /// Finds the best path, or the n best.
 #[derive(Parser)]
@@ -12,12 +12,8 @@ pub struct Args {
     unique: bool,
     #[command(flatten)]
     beam: BeamFlags,
-    /// The order in which states are visited, which chooses among tied paths
-    #[arg(long, default_value = "auto")]
-    queue_type: QueueType,
-    /// Ignore changes of a distance up to this size [default: distances are exact]
-    #[arg(long, value_parser = parse_delta)]
-    delta: Option<f32>,
+    #[command(flatten)]
+    search: SearchFlags,
     #[command(flatten)]
     files: InOut,
 }
@@ -29,7 +25,7 @@ pub fn run(args: Args) -> Result<()> {
             count: args.nshortest.try_into().unwrap_or(0),
             unique: args.unique,
             beam: args.beam.beam()?,
-            distances: DistanceOptions { delta: args.delta, queue: args.queue_type },
+            distances: args.search.options(),
         };
         args.files.write(&shortest_paths(&input.read::<W>()?, &options).context(input.cannot("search"))?)
     })

@@ -75,3 +75,29 @@ fn output_can_be_delayed_for_a_long_time() {
     assert_eq!(result.num_states(), 3 * SIZE);
     assert_eq!(algo::minimize(result, &Default::default()).unwrap().num_states(), 3 * SIZE);
 }
+
+#[test]
+fn long_chains_of_epsilons() {
+    for is_ring in [false, true] {
+        // Every state is also entered by a real arc, so that each needs its closure.
+        let mut input = chain::<Tropical>(|_| (0, 0), is_ring);
+        let end = input.states().find(|&state| input.is_final(state)).unwrap();
+        let entries: Vec<_> =
+            input.states().map(|state| Arc::new(Label(1), Label(1), Tropical::one(), state)).collect();
+        let hub = input.push_state(Tropical::zero(), entries).unwrap();
+        input.append_arcs(vec![(end, Arc::new(Label(2), Label(2), Tropical::one(), hub))]);
+        assert_eq!(algo::remove_epsilons(input, &Default::default()).unwrap().num_arcs(), 2 * (SIZE + 1));
+    }
+}
+
+#[test]
+fn long_chains_are_compared_and_rewritten() {
+    let input = chain::<Tropical>(|at| (1, (at % 2) as i32), false);
+    let sorted = algo::top_sort(&input).unwrap();
+    assert_eq!(algo::isomorphism_difference(&input, &sorted, 0.0).unwrap(), None);
+    assert!(algo::counterexample(input.clone(), sorted, 0.01).unwrap().is_none());
+    assert_eq!(algo::synchronize(&input).unwrap().num_states(), SIZE + 1 + SIZE / 2);
+    assert_eq!(algo::normalize_epsilons(input.clone(), fstkit::Side::Output).unwrap().num_states(), SIZE + 1);
+    assert_eq!(algo::disambiguate(input.clone(), &Default::default()).unwrap().num_states(), SIZE + 1);
+    assert_eq!(algo::random_paths(input, Default::default()).unwrap().num_states(), SIZE + 1);
+}

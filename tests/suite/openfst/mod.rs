@@ -1,13 +1,14 @@
 //! Our tools beside OpenFst 1.8.4's, on seeded random machines.
 
 mod pipeline;
+mod rewriting;
 mod text;
 
 use fastrand::Rng;
 use fstkit::algo::first_difference;
 use fstkit::{Fst, Side, Stored};
 
-use crate::support::random::for_seeds;
+use crate::support::random::{Shape, for_seeds};
 use crate::support::sandbox::Sandbox;
 
 /// How many machines each command line is tried on, per arc type.
@@ -21,7 +22,17 @@ pub fn compare<W: Stored>(
     make: impl Fn(&mut Rng) -> Vec<Fst<W>>,
     judge: impl Fn(&Fst<W>, &Fst<W>),
 ) {
-    let (sandbox, mut compared) = (Sandbox::new(), 0);
+    compare_in(&Sandbox::new(), line, make, judge);
+}
+
+/// [`compare`] in a folder that holds further files.
+pub fn compare_in<W: Stored, V: Stored>(
+    sandbox: &Sandbox,
+    line: &str,
+    make: impl Fn(&mut Rng) -> Vec<Fst<W>>,
+    judge: impl Fn(&Fst<V>, &Fst<V>),
+) {
+    let mut compared = 0;
     for_seeds(SEEDS, |rng| {
         let inputs = make(rng);
         inputs.iter().zip('a'..).for_each(|(fst, name)| sandbox.write_fst(&name.to_string(), fst));
@@ -31,7 +42,7 @@ pub fn compare<W: Stored>(
         compared += 1;
         sandbox.ours(&format!("{line} ours")).success();
         sandbox.theirs("fstinfo --fst_verify_properties ours").success();
-        let [ours, theirs] = ["ours", "theirs"].map(|name| sandbox.read_fst::<W>(name));
+        let [ours, theirs] = ["ours", "theirs"].map(|name| sandbox.read_fst::<V>(name));
         let judged = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| judge(&ours, &theirs)));
         assert!(
             judged.is_ok(),
@@ -40,6 +51,11 @@ pub fn compare<W: Stored>(
         );
     });
     assert!(compared >= SEEDS / 4, "OpenFst refused most inputs of {line}");
+}
+
+/// Makes the operand `a`.
+pub fn one<W: Stored>(shape: Shape) -> impl Fn(&mut Rng) -> Vec<Fst<W>> {
+    move |rng| vec![shape.make(rng)]
 }
 
 /// The judge for results that must be `fstequal`, with the same symbol tables.

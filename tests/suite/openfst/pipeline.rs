@@ -2,13 +2,9 @@ use fastrand::Rng;
 use fstkit::algo::{arc_sort, connect};
 use fstkit::{Fst, Side, Stored, Tropical};
 
-use super::{compare, equal};
+use super::{compare, equal, one};
 use crate::support::random::{Shape, doubled, functional};
 use crate::support::{brute, for_arc_types};
-
-fn one<W: Stored>(shape: Shape) -> impl Fn(&mut Rng) -> Vec<Fst<W>> {
-    move |rng| vec![shape.make(rng)]
-}
 
 fn sorts_and_composes<W: Stored>() {
     for side in ["ilabel", "olabel"] {

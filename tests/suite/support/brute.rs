@@ -97,6 +97,17 @@ pub fn assert_same(found: &Relation, expected: &Relation, tolerance: f64) {
     }
 }
 
+/// The relation of each pair in `a` followed by each in `b`, up to `LONGEST`.
+pub fn concatenation<W: Semiring>(a: &Relation, b: &Relation) -> Relation {
+    let mut joined = Relation::new();
+    for ((x, first), (y, second)) in a.iter().flat_map(|x| b.iter().map(move |y| (x, y))) {
+        if x.0.len() + y.0.len() <= LONGEST && x.1.len() + y.1.len() <= LONGEST {
+            add::<W, _>(&mut joined, ([&x.0[..], &y.0].concat(), [&x.1[..], &y.1].concat()), first + second);
+        }
+    }
+    joined
+}
+
 /// The tolerance allows for weights that determinization has rounded.
 #[track_caller]
 pub fn assert_equivalent<W: Semiring>(found: &Fst<W>, expected: &Fst<W>) {

@@ -156,3 +156,16 @@ pub fn functional<W: Semiring>(rng: &mut Rng) -> Fst<W> {
     }
     list.finish(Some(start)).unwrap()
 }
+
+/// The same machine with its states and each state's arcs in another order.
+pub fn shuffled<W: Semiring>(fst: &Fst<W>, rng: &mut Rng) -> Fst<W> {
+    let mut numbers: Vec<State> = fst.states().collect();
+    rng.shuffle(&mut numbers);
+    let mut arcs: Vec<_> =
+        fst.states().flat_map(|state| fst.arcs(state).iter().map(move |arc| (state, arc))).collect();
+    rng.shuffle(&mut arcs);
+    let mut list = fstkit::ArcList::default();
+    arcs.into_iter().for_each(|(state, arc)| list.add_arc(numbers[state], arc.leading_to(numbers[arc.next])));
+    fst.states().for_each(|state| list.set_final(numbers[state], fst.final_weight(state).clone()));
+    list.finish(fst.start().map(|start| numbers[start])).unwrap()
+}

@@ -3,5 +3,6 @@
 mod draw;
 mod failures;
 mod flags;
+mod operands;
 mod outputs;
 mod text;

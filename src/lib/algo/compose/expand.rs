@@ -85,7 +85,7 @@ impl<A, B> Composer<A, B> {
                 true
             }
             (Access::Either, Access::Either) => first.arcs(a).len() <= second.arcs(b).len(),
-            (access, _) => access == Access::Walk,
+            (access, other) => access == Access::Walk || other == Access::Search,
         };
         let first = Party { operand: first, state: a, side: Side::Output, alone: moves.first_alone };
         let second = Party { operand: second, state: b, side: Side::Input, alone: moves.second_alone };

@@ -13,13 +13,17 @@
 //! Allauzen, Riley and Schalkwyk, "Filters for Efficient Composition of Weighted Finite-State
 //! Transducers", CIAA 2010.
 
+mod complement;
 mod expand;
 mod filter;
+mod lookup;
 mod operand;
 mod stored;
 
+pub(super) use complement::compose_with_complement;
 use expand::{Composer, Pair};
 pub use filter::ComposeFilter;
+pub(super) use lookup::Lookup;
 use operand::Operand;
 use stored::StoredOperand;
 

@@ -18,6 +18,8 @@ pub(crate) enum Access {
     /// They are listed, and their labels looked up in the other operand.
     Walk,
     Either,
+    /// They stand for more labels than they show, so they can only be searched.
+    Search,
 }
 
 /// One side of a composition: stored, or computed as its states are asked for.

@@ -29,18 +29,21 @@ pub struct DistanceOptions {
 
 /// For each state, the ⊕ of the paths from the start to it.
 pub fn distances_from_start<W: Semiring>(fst: &Fst<W>, options: &DistanceOptions) -> Result<Vec<W>> {
-    let describe = |blame: Blame<W>| blame.into_error(&fst.symbols);
     options.queue.check(fst)?;
+    from_start_or_blame(fst, options).map_err(|blame| blame.into_error(&fst.symbols))
+}
+
+pub(crate) fn from_start_or_blame<W: Semiring>(
+    fst: &Fst<W>,
+    options: &DistanceOptions,
+) -> Result<Vec<W>, Blame<W>> {
     if !W::SELECTIVE {
-        let sums = sum::sums_to_final(&transpose(fst, start_weights(fst)))
-            .map_err(|blame| describe(blame.reversed()))?;
+        let sums = sum::sums_to_final(&transpose(fst, start_weights(fst))).map_err(Blame::reversed)?;
         if options.delta.is_none() {
             return Ok(sums);
         }
     }
-    relax(fst, start_weights(fst), Rule::for_distances::<W>(options))
-        .map(|search| search.distances)
-        .map_err(describe)
+    relax(fst, start_weights(fst), Rule::for_distances::<W>(options)).map(|search| search.distances)
 }
 
 /// For each state, the ⊕ of the paths from it to a final state, final weights included.
@@ -63,7 +66,7 @@ pub(crate) fn best_to_final<W: Semiring>(fst: &Fst<W>) -> Result<Vec<W>> {
     best_or_blame(fst).map_err(|blame| blame.into_error(&fst.symbols))
 }
 
-fn best_or_blame<W: Semiring>(fst: &Fst<W>) -> Result<Vec<W>, Blame<W>> {
+pub(crate) fn best_or_blame<W: Semiring>(fst: &Fst<W>) -> Result<Vec<W>, Blame<W>> {
     let mut best = fst.final_weights().to_vec();
     let has_settled = sweep_backward(
         fst,
@@ -87,7 +90,7 @@ fn relax_backward<W: Semiring>(fst: &Fst<W>, rule: Rule) -> Result<Vec<W>, Blame
 /// A cycle that leaves distances undefined, and the error that it stands for.
 pub(crate) struct Blame<W> {
     error: fn(Box<crate::Cycle>) -> Error,
-    cycle: Loop<W>,
+    pub cycle: Loop<W>,
 }
 
 impl<W: Semiring> Blame<W> {
@@ -98,4 +101,12 @@ impl<W: Semiring> Blame<W> {
     pub fn into_error(self, symbols: &Symbols) -> Error {
         (self.error)(self.cycle.describe(symbols))
     }
+}
+
+/// The ⊕ of all successful paths.
+pub fn total_weight<W: Semiring>(fst: &Fst<W>) -> Result<W> {
+    let Some(start) = fst.start() else { return Ok(W::zero()) };
+    let distances =
+        super::connect::forgiving_dead_ends(fst, |fst| distances_to_final(fst, &DistanceOptions::default()))?;
+    Ok(distances[start].clone())
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use crate::graph::{Components, some_cycle};
+use crate::graph::Components;
 use crate::properties::{is_top_sorted, is_weighted};
 use crate::util::IndexedHeap;
 use crate::{Error, Fst, Properties, Result, Semiring, State};
@@ -30,7 +30,8 @@ pub enum QueueType {
 impl QueueType {
     /// Fails if the discipline does not apply to `fst`.
     pub(crate) fn check<W: Semiring>(self, fst: &Fst<W>) -> Result<()> {
-        match (self == Self::Top).then(|| some_cycle(fst, |_| true)).flatten() {
+        match (self == Self::Top).then(|| Components::new(fst, |_| true).some_cycle(fst, |_| true)).flatten()
+        {
             Some(cycle) => Err(Error::Cyclic(cycle.describe(&fst.symbols))),
             None => Ok(()),
         }

@@ -148,3 +148,11 @@ fn merge_equivalent<W: Semiring>(mut fst: Fst<W>) -> Result<Fst<W>> {
     }
     Ok(fst)
 }
+
+/// The class of each state when weights are left out and arcs are compared as sets.
+pub(super) fn unweighted_classes<W: Semiring>(fst: Fst<W>) -> Result<Vec<crate::State>> {
+    let mut fst = super::remove_weights(fst);
+    fst.all_arcs_mut().iter_mut().for_each(|arc| arc.weight = W::one());
+    sort_by_key(&mut fst, classes::symbol);
+    classes::class_numbers(&fst)
+}

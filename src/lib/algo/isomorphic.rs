@@ -1,0 +1,231 @@
+//! Isomorphism: whether two FSTs differ only in the numbers of their states and the order of arcs.
+//!
+//! States are paired from the starts. Where a state has several arcs with the same labels and
+//! weight, there is a choice. Classes of states that look alike narrow it, and the rest is tried by
+//! backtracking. The problem is as hard as graph isomorphism, so that search has a budget.
+
+use super::equal::describe;
+use super::minimize::unweighted_classes;
+use crate::{Arc, Error, Fst, Label, Result, Semiring, State};
+
+/// How many steps the search may take, beyond a multiple of the number of arcs.
+const SPARE_STEPS: usize = 50_000_000;
+
+/// Says where two FSTs differ; `None` if the parts that their starts reach are isomorphic, with
+/// weights within `delta`.
+pub fn isomorphism_difference<W: Semiring>(a: &Fst<W>, b: &Fst<W>, delta: f32) -> Result<Option<String>> {
+    let (Some(start_a), Some(start_b)) = (a.start(), b.start()) else {
+        return Ok(
+            (a.start().is_some() != b.start().is_some()).then(|| "only one of them has a start state".into())
+        );
+    };
+    let mut classes = Vec::new();
+    if has_arcs_with_equal_labels(a) {
+        let mut both = a.clone();
+        both.append_states(b)?;
+        classes = unweighted_classes(both)?;
+    }
+    let (classes_a, classes_b) = classes.split_at(a.num_states().min(classes.len()));
+    let mut search = Search {
+        a: Operand::new(a, classes_a),
+        b: Operand::new(b, classes_b),
+        delta,
+        trail: Vec::new(),
+        tasks: Vec::new(),
+        choices: Vec::new(),
+    };
+    if classes_a.get(start_a.index()) != classes_b.get(start_b.index()) {
+        return Ok(Some(
+            "different labels or final states follow their starts, whichever arcs are paired".into(),
+        ));
+    }
+    search.run(start_a, start_b)
+}
+
+fn has_arcs_with_equal_labels<W: Semiring>(fst: &Fst<W>) -> bool {
+    let mut labels = Vec::new();
+    fst.states().map(|state| fst.arcs(state)).filter(|arcs| arcs.len() > 1).any(|arcs| {
+        labels.clear();
+        labels.extend(arcs.iter().map(|arc| (arc.ilabel, arc.olabel)));
+        labels.sort_unstable();
+        labels.windows(2).any(|pair| pair[0] == pair[1])
+    })
+}
+
+/// One FST with each state's arcs in a canonical order, as far as there is one.
+struct Operand<'a, W> {
+    fst: &'a Fst<W>,
+    classes: &'a [State],
+    /// For each position in the arc array: which of its state's arcs comes there.
+    order: Vec<u32>,
+    partners: Vec<State>,
+}
+
+impl<'a, W: Semiring> Operand<'a, W> {
+    fn new(fst: &'a Fst<W>, classes: &'a [State]) -> Self {
+        let mut operand =
+            Self { fst, classes, order: Vec::new(), partners: vec![State::NONE; fst.num_states()] };
+        let mut order = Vec::with_capacity(fst.num_arcs());
+        for arcs in fst.states().map(|state| fst.arcs(state)) {
+            let first = order.len();
+            order.extend(0..arcs.len() as u32);
+            order[first..].sort_unstable_by(|&x, &y| {
+                let (x, y) = (&arcs[x as usize], &arcs[y as usize]);
+                operand
+                    .kind(x)
+                    .cmp(&operand.kind(y))
+                    .then_with(|| x.weight.cost().total_cmp(&y.weight.cost()).then(x.next.cmp(&y.next)))
+            });
+        }
+        operand.order = order;
+        operand
+    }
+
+    /// What two arcs must share exactly to be paired.
+    #[inline]
+    fn kind(&self, arc: &Arc<W>) -> (Label, Label, Option<&State>) {
+        (arc.ilabel, arc.olabel, self.classes.get(arc.next.index()))
+    }
+
+    #[inline]
+    fn arc(&self, state: State, rank: usize) -> &'a Arc<W> {
+        &self.fst.arcs(state)[self.order[self.fst.arc_range(state).start + rank] as usize]
+    }
+
+    fn swap(&mut self, state: State, x: usize, y: usize) {
+        self.order[self.fst.arc_range(state)].swap(x, y);
+    }
+}
+
+/// The arcs of a paired state from `rank` on are still to be paired, and then those of `parent`.
+#[derive(Clone, Copy)]
+struct Task {
+    state: State,
+    rank: u32,
+    parent: Option<u32>,
+}
+
+enum Change {
+    Paired(State),
+    Swapped(State, usize, usize),
+}
+
+/// A task whose arc could also be paired with the one at `candidate`.
+struct Choice {
+    task: Task,
+    candidate: usize,
+    trail: usize,
+    tasks: usize,
+}
+
+struct Search<'a, W> {
+    a: Operand<'a, W>,
+    b: Operand<'a, W>,
+    delta: f32,
+    /// What to undo on going back to a choice.
+    trail: Vec<Change>,
+    /// Tasks that wait for a deeper one. A choice may return to them, so they are not popped.
+    tasks: Vec<Task>,
+    choices: Vec<Choice>,
+}
+
+impl<W: Semiring> Search<'_, W> {
+    fn run(&mut self, start_a: State, start_b: State) -> Result<Option<String>> {
+        let mut first_difference = match self.pair(start_a, start_b) {
+            Ok(_) => None,
+            Err(difference) => return Ok(Some(difference)),
+        };
+        let (mut task, mut candidate) = (Task { state: start_a, rank: 0, parent: None }, 0);
+        for _ in 0..SPARE_STEPS + 8 * self.a.fst.num_arcs() {
+            match self.step(task, candidate) {
+                Ok(None) => return Ok(None),
+                Ok(Some(next)) => (task, candidate) = (next, next.rank as usize),
+                Err(difference) => {
+                    first_difference.get_or_insert(difference);
+                    let Some(choice) = self.choices.pop() else { return Ok(first_difference) };
+                    self.undo(&choice);
+                    (task, candidate) = (choice.task, choice.candidate);
+                }
+            }
+        }
+        Err(Error::Unfit("too many of their arcs look alike to try every way of pairing them".into()))
+    }
+
+    /// Pairs the task's arc with the partner state's arc at `candidate`, and returns the next task.
+    fn step(&mut self, task: Task, candidate: usize) -> Result<Option<Task>, String> {
+        let (state, rank) = (task.state, task.rank as usize);
+        let (partner, count) = (self.a.partners[state], self.a.fst.arcs(state).len());
+        if rank == count {
+            return Ok(task.parent.map(|parent| self.tasks[parent as usize]));
+        }
+        let (x, y) = (self.a.arc(state, rank), self.b.arc(partner, candidate));
+        let fits = |y: &Arc<W>| self.a.kind(x) == self.b.kind(y) && x.weight.is_close(&y.weight, self.delta);
+        if !fits(y) {
+            return Err(format!(
+                "state {state} of the first has the arc {}, where state {partner} of the second has {}",
+                describe(x),
+                describe(y)
+            ));
+        }
+        let is_forced = self.a.partners[x.next] == y.next;
+        if !is_forced && candidate + 1 < count && fits(self.b.arc(partner, candidate + 1)) {
+            self.choices.push(Choice {
+                task,
+                candidate: candidate + 1,
+                trail: self.trail.len(),
+                tasks: self.tasks.len(),
+            });
+        }
+        if candidate != rank {
+            self.b.swap(partner, rank, candidate);
+            self.trail.push(Change::Swapped(partner, rank, candidate));
+        }
+        let rest = Task { rank: task.rank + 1, ..task };
+        if !self.pair(x.next, y.next)? {
+            return Ok(Some(rest));
+        }
+        self.tasks.push(rest);
+        Ok(Some(Task { state: x.next, rank: 0, parent: Some(self.tasks.len() as u32 - 1) }))
+    }
+
+    /// Returns whether the pair is new.
+    fn pair(&mut self, x: State, y: State) -> Result<bool, String> {
+        let (a, b) = (self.a.fst, self.b.fst);
+        let contrast = |what: &str, own: &dyn std::fmt::Display, other: &dyn std::fmt::Display| {
+            Err(format!("state {x} of the first has {what} {own}, but state {y} of the second has {other}"))
+        };
+        match (self.a.partners[x], self.b.partners[y]) {
+            (partner, _) if partner == y => return Ok(false),
+            (State::NONE, State::NONE) => {}
+            (State::NONE, other) => {
+                return Err(format!("state {y} of the second would be both {other} and {x} of the first"));
+            }
+            (other, _) => {
+                return Err(format!("state {x} of the first would be both {other} and {y} of the second"));
+            }
+        }
+        if !a.final_weight(x).is_close(b.final_weight(y), self.delta) {
+            return contrast("the final weight", a.final_weight(x), b.final_weight(y));
+        }
+        if a.arcs(x).len() != b.arcs(y).len() {
+            return contrast("the arc count", &a.arcs(x).len(), &b.arcs(y).len());
+        }
+        (self.a.partners[x], self.b.partners[y]) = (y, x);
+        if !self.choices.is_empty() {
+            self.trail.push(Change::Paired(x));
+        }
+        Ok(true)
+    }
+
+    fn undo(&mut self, choice: &Choice) {
+        self.tasks.truncate(choice.tasks);
+        for change in self.trail.drain(choice.trail..).rev() {
+            match change {
+                Change::Paired(x) => {
+                    self.b.partners[std::mem::replace(&mut self.a.partners[x], State::NONE)] = State::NONE
+                }
+                Change::Swapped(state, x, y) => self.b.swap(state, x, y),
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Tools with several operands.
+
+use super::{Context, Differ, FileName, Input, Result, anyhow, bail, ensure, globals, note};
+use crate::{Fst, Stored};
+
+/// The two operands of a tool.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct TwoInputs {
+    /// The first FST, or - for standard input
+    #[arg(value_name = "IN1")]
+    pub first: FileName,
+    /// The second FST, or - for standard input
+    #[arg(value_name = "IN2")]
+    pub second: FileName,
+}
+
+impl TwoInputs {
+    /// Opens the first operand, which decides the arc type.
+    pub fn open(&self) -> Result<Input> {
+        open_first([&self.first, &self.second])
+    }
+
+    /// Reads both operands, in order, so that they may be FIFOs which one script fills.
+    pub fn read<W: Stored>(&self, first: &mut Input) -> Result<(Fst<W>, Fst<W>)> {
+        Ok((first.read()?, first.read_operand(&self.second)?))
+    }
+
+    /// Succeeds unless there is a `difference` that keeps the operands from being `alike`.
+    pub fn answer(&self, alike: &str, difference: Option<impl std::fmt::Display>) -> Result<()> {
+        let no =
+            |difference| Differ(format!("{} and {} are not {alike}: {difference}", self.first, self.second));
+        difference.map_or(Ok(()), |difference| Err(no(difference).into()))
+    }
+
+    pub fn cannot(&self, verb: &str) -> String {
+        format!("cannot {verb} {} and {}", self.first, self.second)
+    }
+}
+
+/// Two operands and an output or, with `--output`, any number of operands.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Operands {
+    /// The file to write, or - for standard output. With it, every other file is an operand
+    #[arg(long, value_name = "FILE")]
+    output: Option<FileName>,
+    /// IN1 IN2 [OUT], where - is a standard stream; with --output, any number of inputs
+    #[arg(value_name = "FILES", required = true)]
+    files: Vec<FileName>,
+}
+
+impl Operands {
+    /// Opens the first operand, which decides the arc type. Returns with it the others and the output.
+    pub fn open(&self) -> Result<(Input, &[FileName], FileName)> {
+        let (inputs, output) = match (&self.output, &self.files[..]) {
+            (Some(output), inputs) => (inputs, output.clone()),
+            (None, inputs @ [_, _]) => (inputs, FileName::default()),
+            (None, [_, _, output]) => (&self.files[..2], output.clone()),
+            (None, files) => bail!(
+                "expected two inputs and perhaps an output, but got {} files\n  \
+                 hint: with --output=FILE, every other file is an input",
+                files.len()
+            ),
+        };
+        output.refuse_terminal()?;
+        Ok((open_first(inputs)?, &inputs[1..], output))
+    }
+}
+
+fn open_first<'a>(names: impl IntoIterator<Item = &'a FileName>) -> Result<Input> {
+    let names: Vec<_> = names.into_iter().collect();
+    ensure!(
+        names.iter().filter(|name| name.path().is_none()).count() < 2,
+        "only one input can be standard input"
+    );
+    Input::open(names[0])
+}
+
+impl Input {
+    /// Reads a further operand, which must have the arc type of this one.
+    pub fn read_operand<W: Stored>(&self, name: &FileName) -> Result<Fst<W>> {
+        let mut other = Self::open(name)?;
+        ensure!(
+            other.arc_type()? == self.arc_type()?,
+            "the arc types differ: {} has {} arcs and {name} has {} arcs\n  \
+             hint: convert one with fstmap --map_type=to_std, to_log or to_log64",
+            self.name,
+            self.header.arc_type,
+            other.header.arc_type
+        );
+        other.read()
+    }
+
+    /// Reads this FST and then `others`, with the labels of both sides meeting by name.
+    pub fn read_alongside<'a, W: Stored>(
+        &mut self,
+        others: impl IntoIterator<Item = &'a FileName>,
+    ) -> Result<(Fst<W>, Vec<Fst<W>>)> {
+        let mut first = self.read()?;
+        let read = |name: &FileName| {
+            let mut other = self.read_operand(name)?;
+            self.name.meet(name, || crate::algo::match_both_sides(&mut first, &mut other))?;
+            // Only the first's tables are kept, and thousands of copies would add up.
+            Ok(other.with_symbols(first.symbols.clone()))
+        };
+        let others = others.into_iter().map(read).collect::<Result<_>>()?;
+        Ok((first, others))
+    }
+}
+
+impl FileName {
+    /// Lets `match_by_name` renumber labels, unless the user wants them to meet by number. It returns
+    /// whether the symbol tables of this file and `other` differed, which is worth a note.
+    pub fn meet(&self, other: &Self, match_by_name: impl FnOnce() -> crate::Result<bool>) -> Result<()> {
+        let difference = || format!("the symbol tables of {self} and {other} differ");
+        let with_hint =
+            |error| anyhow!("{error}\n  hint: --fst_compat_symbols=false matches labels by number");
+        if globals().fst_compat_symbols && match_by_name().map_err(with_hint).with_context(difference)? {
+            note(format_args!("{}, so labels are matched by name", difference()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+use super::intersect::read_acceptor;
+use crate::algo::difference;
+use crate::cli::{ComposeFlags, Context, FileName, Parser, Result, TwoInputs, with_semiring};
+
+/// Makes an acceptor of the strings that the first accepts and the second, an unweighted one, does not.
+#[derive(Parser)]
+pub struct Args {
+    #[command(flatten)]
+    compose: ComposeFlags,
+    #[command(flatten)]
+    inputs: TwoInputs,
+    /// The file to write, or - for standard output
+    #[arg(value_name = "OUT", default_value = "-")]
+    output: FileName,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut input = args.inputs.open()?;
+    args.output.refuse_terminal()?;
+    with_semiring!(input.arc_type()?, W => {
+        let mut first = input.read::<W>()?;
+        let second = read_acceptor(&input, &mut first, &args.inputs.second)?;
+        let result = difference(&first, second, &args.compose.options()).context(args.inputs.second.cannot("subtract"))?;
+        args.output.write_fst(&result)
+    })
+}

@@ -1,0 +1,30 @@
+use crate::algo::{counterexample, random_counterexample};
+use crate::cli::{Context, Parser, Result, TwoInputs, WalkFlags, parse_delta, with_semiring};
+use crate::semiring::DELTA;
+
+/// Tests whether two FSTs give every string the same weight. If not, the status is 2.
+#[derive(Parser)]
+pub struct Args {
+    /// How far apart equal weights may be
+    #[arg(long, default_value_t = DELTA, value_parser = parse_delta)]
+    delta: f32,
+    /// Only compare the weights of random paths of each
+    #[arg(long)]
+    random: bool,
+    #[command(flatten)]
+    walks: WalkFlags,
+    #[command(flatten)]
+    inputs: TwoInputs,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let mut input = args.inputs.open()?;
+    with_semiring!(input.arc_type()?, W => {
+        let (first, mut others) = input.read_alongside::<W>([&args.inputs.second])?;
+        let found = match args.random {
+            true => random_counterexample(first, others.remove(0), args.walks.options(), args.delta),
+            false => counterexample(first, others.remove(0), args.delta),
+        };
+        args.inputs.answer("equivalent", found.context(args.inputs.cannot("compare"))?)
+    })
+}

@@ -1,0 +1,34 @@
+use crate::algo::{intersect, match_acceptors};
+use crate::cli::{ComposeFlags, Context, FileName, Input, Operands, Parser, Result, with_semiring};
+use crate::properties::require_acceptor;
+use crate::{Fst, Side, Stored};
+
+/// Makes an acceptor of the strings that all operands accept. None need be sorted.
+#[derive(Parser)]
+pub struct Args {
+    #[command(flatten)]
+    compose: ComposeFlags,
+    #[command(flatten)]
+    files: Operands,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (mut input, others, output) = args.files.open()?;
+    with_semiring!(input.arc_type()?, W => {
+        let mut result = input.read::<W>()?;
+        for name in others {
+            let operand = read_acceptor(&input, &mut result, name)?;
+            result = intersect(result, operand, &args.compose.options()).context(name.cannot("intersect with"))?;
+        }
+        output.write_fst(&result)
+    })
+}
+
+/// Reads an acceptor whose labels meet those of `first`, which came from `input`.
+pub(super) fn read_acceptor<W: Stored>(input: &Input, first: &mut Fst<W>, name: &FileName) -> Result<Fst<W>> {
+    require_acceptor(first).context(input.cannot("use"))?;
+    let mut operand = input.read_operand(name)?;
+    require_acceptor(&operand).context(name.cannot("use"))?;
+    input.name.meet(name, || match_acceptors((first, Side::Output), (&mut operand, Side::Input)))?;
+    Ok(operand)
+}

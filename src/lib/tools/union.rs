@@ -1,0 +1,17 @@
+use crate::algo::union;
+use crate::cli::{Operands, Parser, Result, with_semiring};
+
+/// Makes an FST with the paths of all operands.
+#[derive(Parser)]
+pub struct Args {
+    #[command(flatten)]
+    files: Operands,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (mut input, others, output) = args.files.open()?;
+    with_semiring!(input.arc_type()?, W => {
+        let (first, others) = input.read_alongside::<W>(others)?;
+        output.write_fst(&union(first, others)?)
+    })
+}
