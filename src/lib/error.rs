@@ -31,6 +31,8 @@ pub enum Error {
     UnnamedLabel { side: Side, label: Label, table: String },
     #[error("one input has two outputs\n  {input} gives both {} and {}", outputs[0], outputs[1])]
     NotFunctional { input: String, outputs: [String; 2] },
+    #[error("{0}")]
+    Divergent(Box<Divergence>),
     #[error("it is not deterministic: state {state} has two arcs that read {label}")]
     NotDeterministic { state: State, label: String },
     #[error("there is no best path, because a cycle has a negative cost\n  {0}")]
@@ -57,6 +59,33 @@ pub enum Error {
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         Self::Format(error.into())
+    }
+}
+
+/// A loop on which determinization does not come to an end.
+#[derive(Debug)]
+pub struct Divergence {
+    /// The input that leads to the loop.
+    pub prefix: String,
+    /// The input of one lap.
+    pub lap: String,
+    /// What a lap does, as a sentence.
+    pub drift: String,
+    pub is_about_output: bool,
+    /// Why it was stopped, if there is no proof that it is endless.
+    pub gave_up: Option<String>,
+}
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.gave_up {
+            Some(reason) => write!(f, "{reason}\n  the likeliest cause is the loop")?,
+            None if self.is_about_output => {
+                write!(f, "it would never end, because two paths drift apart in output\n  on the loop")?
+            }
+            None => write!(f, "it would never end, because two paths drift apart in weight\n  on the loop")?,
+        }
+        write!(f, " {} after {}\n  {}", self.lap, self.prefix, self.drift)
     }
 }
 
@@ -92,10 +121,11 @@ impl fmt::Display for Cycle {
 impl Error {
     /// Whether the fault lies in some paths, so that it goes away if those lead nowhere.
     pub(crate) fn is_about_paths(&self) -> bool {
-        use Error::{DivergentSum, NegativeCycle, NotFunctional, UnboundedDelay, UnsettledSum};
+        use Error::{Divergent, DivergentSum, NegativeCycle, NotFunctional, UnboundedDelay, UnsettledSum};
         matches!(
             self,
-            NotFunctional { .. }
+            Divergent(_)
+                | NotFunctional { .. }
                 | NegativeCycle(_)
                 | DivergentSum(_)
                 | UnsettledSum(_)

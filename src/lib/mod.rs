@@ -37,7 +37,7 @@ mod symbols;
 pub mod tools;
 mod util;
 
-pub use error::{Cycle, Error, Result};
+pub use error::{Cycle, Divergence, Error, Result};
 pub use fst::{Arc, ArcList, Fst, FstBuilder, Label, Side, State};
 pub use fstkit_format::Properties;
 pub use semiring::{Log, Log64, Semiring, Stored, Tropical};

@@ -24,14 +24,14 @@ use crate::properties::{START_ON_NO_CYCLE, repeated_label};
 use crate::util::UnionFind;
 use crate::{Arc, Fst, FstBuilder, Label, Properties, Result, Semiring, Side, State, SymbolTable};
 
-/// Uses the `delta`, `subsequential_label` and `beam` of `options`.
+/// Uses the `delta`, `subsequential_label`, `beam` and `budget` of `options`.
 pub fn disambiguate<W: Semiring>(fst: Fst<W>, options: &DeterminizeOptions<W>) -> Result<Fst<W>> {
     let mut fst = trim(fst);
     sort_by_key(&mut fst, |arc| (arc.ilabel, arc.next));
     let mut result = if repeated_label(&fst, Side::Input).is_none() {
         determinize(&fst, &DeterminizeOptions { beam: Beam::default(), ..options.clone() })?
     } else {
-        cut_repeated_paths(equalize_paths(&fst, options.delta)?, &fst, options.subsequential_label)
+        cut_repeated_paths(equalize_paths(&fst, options)?, &fst, options.subsequential_label)
     };
     if options.beam.is_limited() {
         result = prune(result, &options.beam)?;
@@ -48,7 +48,7 @@ fn named_arc<W: Semiring>(fst: &Fst<W>, label: Label) -> Option<&Arc<W>> {
 
 /// An FST with a path for each of `fst`'s, which has the total weight of its input. Its input labels
 /// name the arcs of `fst`. It is the determinized product of those paths with all that read the same.
-fn equalize_paths<W: Semiring>(fst: &Fst<W>, delta: f32) -> Result<Fst<W>> {
+fn equalize_paths<W: Semiring>(fst: &Fst<W>, options: &DeterminizeOptions<W>) -> Result<Fst<W>> {
     let mut heads = FstBuilder::with_capacity(fst.num_states(), fst.num_arcs());
     for state in fst.states() {
         let mut name = fst.arc_range(state).start as i32 + 1;
@@ -65,7 +65,7 @@ fn equalize_paths<W: Semiring>(fst: &Fst<W>, delta: f32) -> Result<Fst<W>> {
         members,
         &ComposeOptions { filter: ComposeFilter::Null, connect: true },
     )?;
-    let options = DeterminizeOptions { delta, ..Default::default() };
+    let options = DeterminizeOptions { delta: options.delta, budget: options.budget, ..Default::default() };
     determinize(&product, &options).or_else(|_| {
         // Fail again, this time with names that spell the example in the user's labels.
         let mut names = SymbolTable::default();

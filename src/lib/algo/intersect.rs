@@ -14,12 +14,8 @@ pub fn intersect<W: Semiring>(first: Fst<W>, second: Fst<W>, options: &ComposeOp
 }
 
 /// The strings of `first` that `second` lacks, with their weights. `second` must be unweighted; it
-/// is determinized if need be.
-pub fn difference<W: Semiring>(
-    first: &Fst<W>,
-    mut second: Fst<W>,
-    options: &ComposeOptions,
-) -> Result<Fst<W>> {
+/// is determinized if need be. `trims` deletes the states from which no final state is reached.
+pub fn difference<W: Semiring>(first: &Fst<W>, mut second: Fst<W>, trims: bool) -> Result<Fst<W>> {
     require_acceptor(first)?;
     require_acceptor(&second)?;
     if is_weighted(&second) {
@@ -35,7 +31,7 @@ pub fn difference<W: Semiring>(
             &Default::default(),
         )?)?;
     }
-    let mut result = compose_with_complement(first, &arc_sort(second, Side::Input), options.filter)?;
+    let mut result = compose_with_complement(first, &arc_sort(second, Side::Input))?;
     result.claims = first.claims & START_ON_NO_CYCLE;
-    Ok(if options.connect { connect(result) } else { result }.with_symbols(symbols))
+    Ok(if trims { connect(result) } else { result }.with_symbols(symbols))
 }

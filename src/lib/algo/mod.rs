@@ -12,6 +12,7 @@ mod equivalent;
 
 mod determinize;
 mod distance;
+mod epsilon_closure;
 mod equal;
 mod intersect;
 mod isomorphic;
@@ -38,7 +39,9 @@ pub use arc_sort::arc_sort;
 pub use compose::{ComposeFilter, ComposeOptions, compose};
 pub use connect::connect;
 pub use delay::{normalize_epsilons, synchronize};
-pub use determinize::{DeterminizeOptions, DeterminizeType, determinize};
+pub use determinize::{
+    DeterminizeOptions, DeterminizeStarOptions, DeterminizeType, determinize, determinize_star,
+};
 pub use disambiguate::disambiguate;
 pub use distance::{DistanceOptions, QueueType, distances_from_start, distances_to_final, total_weight};
 pub use equal::first_difference;

@@ -35,7 +35,7 @@ pub struct RandomOptions {
 
 impl Default for RandomOptions {
     fn default() -> Self {
-        Self { paths: 1, max_length: i32::MAX as usize, selection: Selection::Uniform, seed: u64::MAX }
+        Self { paths: 1, max_length: i32::MAX as usize, selection: Selection::Uniform, seed: 0 }
     }
 }
 

@@ -91,11 +91,16 @@ impl Strings {
     /// The first label, or epsilon.
     #[inline]
     pub fn first(&self, text: Text) -> Label {
+        self.label_at(text, 0)
+    }
+
+    #[inline]
+    fn label_at(&self, text: Text, at: usize) -> Label {
         if text.0 >= 0 {
             return Label(text.0);
         }
         let Window { node, len } = self.windows[!text.0 as usize];
-        self.nodes[self.ancestor(node, len - 1) as usize].label
+        self.nodes[self.ancestor(node, len - 1 - at as u32) as usize].label
     }
 
     /// `text` followed by `label`; epsilon adds nothing.
@@ -154,6 +159,29 @@ impl Strings {
                 self.intern(Window { node, len: len as u32 })
             }
         }
+    }
+
+    /// The label with which all start, or epsilon.
+    #[inline]
+    pub fn common_first(&self, mut texts: impl Iterator<Item = Text>) -> Label {
+        let first = texts.next().map_or(Label::EPSILON, |text| self.first(text));
+        if first.is_epsilon() || texts.all(|text| self.first(text) == first) { first } else { Label::EPSILON }
+    }
+
+    /// The longest string with which all start.
+    #[inline]
+    pub fn common_prefix(&mut self, texts: impl Iterator<Item = Text> + Clone) -> Text {
+        let first = self.common_first(texts.clone());
+        if first.is_epsilon() || texts.clone().any(|text| self.len(text) == 1) {
+            return self.append(Text::EMPTY, first);
+        }
+        let shared = texts.reduce(|a, b| {
+            let len = (0..self.len(a).min(self.len(b)))
+                .take_while(|&at| self.label_at(a, at) == self.label_at(b, at))
+                .count();
+            self.drop_back(a, self.len(a) - len)
+        });
+        shared.unwrap_or_default()
     }
 
     /// The longest string with which both end.

@@ -1,6 +1,7 @@
 //! Groups of flags that several tools share.
 
 use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
 
 use super::{Context, FileName, Result, globals};
 use crate::algo::{
@@ -198,6 +199,9 @@ pub struct SubsetFlags {
     /// The input label of the arcs that write output left over at a final state
     #[arg(long, value_name = "LABEL", default_value_t = 0)]
     subsequential_label: i32,
+    /// How much to store when states keep coming back without proof that they always will, in subset members [default: 20 million and 10 per arc]
+    #[arg(long, value_name = "N")]
+    budget: Option<usize>,
     #[command(flatten)]
     beam: BeamFlags,
 }
@@ -209,6 +213,7 @@ impl SubsetFlags {
             delta: self.delta,
             subsequential_label,
             beam: self.beam.beam()?,
+            budget: self.budget,
             ..Default::default()
         })
     }
@@ -227,18 +232,24 @@ pub struct WalkFlags {
     /// How each arc is chosen; fast_log_prob is another name for log_prob
     #[arg(long, default_value = "uniform")]
     select: Selection,
-    /// The same seed gives the same paths
-    #[arg(long, value_name = "N", default_value_t = u64::MAX.into())]
-    seed: i128,
+    /// The same seed gives the same paths [default: a new one each time]
+    #[arg(long, value_name = "N")]
+    seed: Option<i128>,
 }
 
 impl WalkFlags {
     pub fn options(&self) -> RandomOptions {
+        // OpenFst's default, 2^64 - 1, asks for a new seed.
+        let seed = self
+            .seed
+            .map(|seed| seed as u64)
+            .filter(|&seed| seed != u64::MAX)
+            .unwrap_or_else(|| RandomState::new().hash_one(()));
         RandomOptions {
             paths: self.npath as usize,
             max_length: self.max_length as usize,
             selection: self.select,
-            seed: self.seed as u64,
+            seed,
         }
     }
 }

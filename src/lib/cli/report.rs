@@ -59,6 +59,15 @@ fn hint(error: &Error, is_piped: bool) -> Option<&'static str> {
         Error::NotFunctional { .. } => {
             "add disambiguation symbols to the lexicon, or use fstdeterminize --det_type=disambiguate to keep the best output"
         }
+        Error::Divergent(divergence) if divergence.gave_up.is_some() => {
+            "a larger --budget lets it go on; a larger --delta merges more states"
+        }
+        Error::Divergent(divergence) if divergence.is_about_output => {
+            "tell the paths apart earlier with disambiguation symbols, or determinize label pairs (fstencode --encode_labels)"
+        }
+        Error::Divergent(_) => {
+            "tell the paths apart earlier with disambiguation symbols, or keep weights in place (fstencode --encode_weights)"
+        }
         Error::NotDeterministic { .. } => "run fstdeterminize first, or pass --allow_nondet",
         Error::NotAcceptor { .. } => {
             "keep one side with fstproject, or make label pairs symbols with fstencode"

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use fstkit::algo::{self, counterexample, isomorphism_difference};
 use fstkit::semiring::DELTA;
-use fstkit::{Fst, Label, Semiring, State, Tropical};
+use fstkit::{Error, Fst, Label, Semiring, State, Tropical};
 
 use crate::support::random::{Shape, doubled, for_seeds, functional, shuffled};
 use crate::support::{brute, for_arc_types, fst};
@@ -34,7 +34,10 @@ fn decides<W: Semiring>() {
 
         let b = mutated(same, rng);
         let [x, y] = [&a, &b].map(|fst| brute::relation_up_to(fst, [7, 7]));
-        let Some(found) = counterexample(a, b, DELTA).unwrap() else {
+        let Some(found) = counterexample(a, b, DELTA)
+            .or_else(|error| matches!(error, Error::Undecided(_)).then_some(None).ok_or(error))
+            .unwrap()
+        else {
             return brute::assert_same(&x, &y, 0.01);
         };
         different += 1;

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use fstkit::algo::{Beam, DeterminizeOptions, DeterminizeType, determinize};
+use fstkit::algo::{Beam, DeterminizeOptions, DeterminizeType, determinize, determinize_star};
 use fstkit::properties::repeated_label;
 use fstkit::{Error, Fst, Semiring, Side, Tropical};
 
@@ -17,6 +17,27 @@ fn keeps_the_relation<W: Semiring>() {
             brute::assert_equivalent(&result, &input);
         }
     });
+}
+
+fn star_keeps_the_relation<W: Semiring>() {
+    for_seeds(200, |rng| {
+        let mut silent = Shape::ANY.make::<W>(rng);
+        silent.retain_arcs(|state, arc| {
+            arc.olabel = arc.ilabel;
+            arc.ilabel.is_epsilon() && arc.next == state || arc.next > state
+        });
+        for input in [silent, functional(rng), Shape::ANY.deterministic().epsilon_free().make(rng)] {
+            let result = determinize_star(input.clone(), &Default::default()).unwrap();
+            assert_eq!(repeated_label(&result, Side::Input), None);
+            assert!(!result.all_arcs().iter().any(|arc| arc.is_epsilon()));
+            brute::assert_equivalent(&result, &input);
+        }
+    });
+}
+
+#[test]
+fn kaldis_determinization_keeps_the_relation_and_removes_epsilons() {
+    for_arc_types!(star_keeps_the_relation);
 }
 
 #[test]
@@ -71,7 +92,11 @@ fn only_machines_with_two_outputs_are_refused_and_the_example_is_true() {
         let word = |text: &str| {
             text.trim_matches('"').split_whitespace().map(|label| label.parse().unwrap()).collect()
         };
-        match determinize(&input, &Default::default()) {
+        match if rng.bool() {
+            determinize(&input, &Default::default())
+        } else {
+            determinize_star(input, &Default::default())
+        } {
             Ok(_) => assert!(relation.keys().zip(relation.keys().skip(1)).all(|(a, b)| a.0 != b.0)),
             Err(Error::NotFunctional { input, outputs }) => {
                 refused += 1;

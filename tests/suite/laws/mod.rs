@@ -4,6 +4,7 @@ mod comparing;
 mod compose;
 mod determinize;
 mod distance;
+mod divergence;
 mod epsilons;
 mod files;
 mod minimize;

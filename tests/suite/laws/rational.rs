@@ -61,7 +61,7 @@ fn subtract<W: Semiring>() {
             (Shape::ANY.acceptor().make::<W>(rng), Shape::ANY.acceptor().unweighted().make::<Tropical>(rng));
         let (mut expected, removed) = (relation(&a), relation(&b));
         expected.retain(|pair, _| !removed.contains_key(pair));
-        let found = algo::difference(&a, algo::convert_weights(b).unwrap(), &Default::default()).unwrap();
+        let found = algo::difference(&a, algo::convert_weights(b).unwrap(), true).unwrap();
         brute::assert_same(&relation(&found), &expected, 1e-4);
     });
 }

@@ -225,7 +225,7 @@ fn fstrandgen_draws_the_same_paths() {
         "--npath=20 --weighted --remove_total_weight --select=log_prob",
     ] {
         compare::<Log>(
-            &format!("fstrandgen {flags} a"),
+            &format!("fstrandgen --seed=1 {flags} a"),
             |rng| vec![named(connect(Shape::ANY.make(rng)))],
             equal,
         );
@@ -238,7 +238,7 @@ fn distances_and_answers_are_the_same() {
     let sandbox = Sandbox::new();
     for_seeds(25, |rng| {
         sandbox.write_fst("a", &Shape::ANY.make::<Tropical>(rng));
-        for flags in ["", "--reverse", "--queue_type=lifo --delta=0.0001 --nstate=2"] {
+        for flags in ["", "--reverse", "--queue_type=fifo --delta=0.0001 --nstate=2"] {
             assert_same_output(&sandbox, &format!("fstshortestdistance {flags} a"));
         }
         let mut a = connect(Shape::ANY.acceptor().deterministic().epsilon_free().make::<Tropical>(rng));

@@ -8,11 +8,7 @@ use crate::{Arc, Fst, Label, Result, Semiring, Side, State};
 
 /// Composes `first` with the complement of `second`: an unweighted, deterministic and sorted
 /// acceptor without epsilons. The result is not trimmed.
-pub(crate) fn compose_with_complement<W: Semiring>(
-    first: &Fst<W>,
-    second: &Fst<W>,
-    filter: ComposeFilter,
-) -> Result<Fst<W>> {
+pub(crate) fn compose_with_complement<W: Semiring>(first: &Fst<W>, second: &Fst<W>) -> Result<Fst<W>> {
     let complement = Complement {
         inner: StoredOperand::new(second, Side::Input, true),
         sink: State::new(second.num_states()),
@@ -20,7 +16,7 @@ pub(crate) fn compose_with_complement<W: Semiring>(
     expand_all(&mut Composer {
         first: StoredOperand::new(first, Side::Output, false),
         second: complement,
-        filter,
+        filter: ComposeFilter::Auto,
     })
 }
 

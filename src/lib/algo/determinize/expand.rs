@@ -1,7 +1,8 @@
 //! The arcs of one subset.
 
-use super::subsets::{Member, Origin, SubsetTable};
+use super::subsets::{Entry, Member, Origin, SubsetTable};
 use super::{DeterminizeOptions, DeterminizeType};
+use crate::algo::epsilon_closure::EpsilonClosure;
 use crate::algo::strings::{Strings, Text};
 use crate::semiring::quotient;
 use crate::util::pack;
@@ -10,7 +11,17 @@ use crate::{Arc, Error, Fst, Label, Result, Semiring, State};
 /// The member's state in a subset that has left the input and only writes what it still owes.
 const FLUSHING: State = State::NONE;
 /// The member's state in the one final state that such chains end in.
-const FLUSHED: State = State(u32::MAX - 1);
+pub(super) const FLUSHED: State = State(u32::MAX - 1);
+
+/// Whose determinization it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Style {
+    /// Epsilon is a label, an arc writes one label at most, and owed weights are rounded.
+    OpenFst,
+    /// Input epsilons are followed, an arc writes a whole string, whose id is its output label, and
+    /// subsets whose weights are close are the same.
+    Kaldi,
+}
 
 /// An input arc of a member, with what the member owes added to it.
 #[derive(Clone)]
@@ -31,26 +42,36 @@ pub(super) enum Obstacle {
 
 pub(super) struct Determinizer<'a, W> {
     pub fst: &'a Fst<W>,
-    options: &'a DeterminizeOptions<W>,
+    pub options: &'a DeterminizeOptions<W>,
+    pub style: Style,
     pub subsets: SubsetTable<W>,
     pub strings: Strings,
+    /// In Kaldi's style: what the state that was planned last writes on ending there.
+    pub final_output: Text,
+    /// Made when the first input epsilon is followed.
+    pub closure: Option<EpsilonClosure<W>>,
     candidates: Vec<Candidate<W>>,
     /// The outputs and weights with which the current subset can end.
     endings: Vec<Member<W>>,
 }
 
 impl<'a, W: Semiring> Determinizer<'a, W> {
-    pub fn new(fst: &'a Fst<W>, options: &'a DeterminizeOptions<W>) -> Self {
-        let mut subsets = SubsetTable::new(fst.num_states());
+    pub fn new(fst: &'a Fst<W>, options: &'a DeterminizeOptions<W>, style: Style) -> Self {
+        let mut subsets =
+            SubsetTable::new(fst.num_states(), (style == Style::Kaldi).then_some(options.delta));
         if let Some(start) = fst.start() {
             subsets.request_plain(start);
             subsets.answer(|_| {});
         }
+        let (strings, final_output) = Default::default();
         Self {
             fst,
             options,
+            style,
             subsets,
-            strings: Strings::default(),
+            strings,
+            final_output,
+            closure: None,
             candidates: Vec::new(),
             endings: Vec::new(),
         }
@@ -76,13 +97,11 @@ impl<'a, W: Semiring> Determinizer<'a, W> {
         }
     }
 
-    /// A hint that the states after `state` are expanded next, in order.
+    /// A hint that `soon` is expanded shortly, and `later` after that.
     #[inline]
-    pub fn prefetch_after(&self, state: State) {
-        if state.index() + 16 < self.num_states() {
-            self.for_first_members(State(state.0 + 16), |state| self.fst.prefetch_state(state));
-            self.for_first_members(State(state.0 + 8), |state| self.fst.prefetch_arcs(state));
-        }
+    pub fn prefetch(&self, soon: State, later: State) {
+        self.for_first_members(later, |state| self.fst.prefetch_state(state));
+        self.for_first_members(soon, |state| self.fst.prefetch_arcs(state));
     }
 
     #[inline(always)]
@@ -116,66 +135,47 @@ impl<'a, W: Semiring> Determinizer<'a, W> {
 
     #[inline]
     pub fn try_plan(&mut self, state: State, arcs: &mut Vec<Arc<W>>) -> Result<W, Obstacle> {
+        let (fst, is_kaldi) = (self.fst, self.style == Style::Kaldi);
+        self.final_output = Text::EMPTY;
         let plain;
         let members = match self.subsets.origin(state) {
             Origin::Plain(state) => {
-                let own = self.fst.arcs(state);
-                if own.is_sorted_by(|a, b| a.ilabel < b.ilabel) {
+                let own = fst.arcs(state);
+                let is_special = |arc: &Arc<W>| arc.ilabel <= Label::EPSILON || arc.olabel < Label::EPSILON;
+                if own.is_sorted_by(|a, b| a.ilabel < b.ilabel) && !(is_kaldi && own.iter().any(is_special)) {
                     for arc in own.iter().filter(|arc| !arc.weight.is_zero()) {
                         self.subsets.request_plain(arc.next);
                         arcs.push(arc.clone());
                     }
-                    return Ok(self.fst.final_weight(state).clone());
+                    return Ok(fst.final_weight(state).clone());
                 }
                 plain = [Member::owing_nothing(state)];
                 &plain
             }
             Origin::Subset(members) => members,
         };
-
-        self.candidates.clear();
-        self.endings.clear();
-        for (i, member) in members.iter().enumerate() {
-            if member.state >= FLUSHED {
-                self.endings.push(member.clone());
-                continue;
-            }
-            if let Some(ahead) = members.get(i + 16) {
-                self.fst.prefetch_state(ahead.state);
-                self.fst.prefetch_arcs(members[i + 8].state);
-            }
-            if self.fst.is_final(member.state) {
-                let weight = member.weight.times(self.fst.final_weight(member.state));
-                self.endings.push(Member { state: FLUSHING, output: member.output, weight });
-            }
-            for arc in self.fst.arcs(member.state) {
-                let weight = member.weight.times(&arc.weight);
-                if !weight.is_zero() {
-                    let output = self.strings.append(member.output, arc.olabel);
-                    self.candidates.push(Candidate {
-                        ilabel: arc.ilabel,
-                        member: Member { state: arc.next, output, weight },
-                    });
-                }
-            }
+        gather(fst, members, &mut self.strings, &mut self.candidates, &mut self.endings);
+        if is_kaldi && self.candidates.iter().any(|candidate| candidate.ilabel.is_epsilon()) {
+            let members = self.close(&members.to_vec())?;
+            gather(fst, &members, &mut self.strings, &mut self.candidates, &mut self.endings);
+            self.candidates.retain(|candidate| !candidate.ilabel.is_epsilon());
         }
-        self.plan_candidates(arcs)?;
-        if self.endings.is_empty() { Ok(W::zero()) } else { self.plan_endings(arcs) }
+        self.plan_candidates(state, arcs)?;
+        if self.endings.is_empty() { Ok(W::zero()) } else { self.plan_endings(state, arcs) }
     }
 
-    /// One arc per input label, which takes the weight and the label that its candidates share.
+    /// One arc per input label, which takes the weight and the output that its candidates share.
     #[inline]
-    fn plan_candidates(&mut self, arcs: &mut Vec<Arc<W>>) -> Result<(), Obstacle> {
-        let Self { candidates, subsets, strings, options, .. } = self;
+    fn plan_candidates(&mut self, source: State, arcs: &mut Vec<Arc<W>>) -> Result<(), Obstacle> {
+        let Self { candidates, subsets, strings, options, style, .. } = self;
         candidates.sort_by_key(|c| pack(c.ilabel.0 as u32 ^ 1 << 31, c.member.state.0));
-        for group in candidates.chunk_by_mut(|a, b| a.ilabel == b.ilabel) {
-            let ilabel = group[0].ilabel;
-            let mut olabel = strings.first(group[0].member.output);
-            if let [Candidate { member, .. }] = group
-                && strings.len(member.output) <= 1
-            {
-                subsets.request_plain(member.state);
-                arcs.push(Arc::new(ilabel, olabel, member.weight.clone(), State::NONE));
+        for group in candidates.chunk_by(|a, b| a.ilabel == b.ilabel) {
+            let Candidate { ilabel, member: leader } = &group[0];
+            if group.len() == 1 && (*style == Style::Kaldi || strings.len(leader.output) <= 1) {
+                let olabel =
+                    if *style == Style::Kaldi { leader.output.to_id() } else { strings.first(leader.output) };
+                subsets.request_plain(leader.state);
+                arcs.push(Arc::new(*ilabel, olabel, leader.weight.clone(), State::NONE));
                 continue;
             }
 
@@ -183,41 +183,52 @@ impl<'a, W: Semiring> Determinizer<'a, W> {
             let first = draft.len();
             for same_state in group.chunk_by(|a, b| a.member.state == b.member.state) {
                 let first_of_state = draft.len();
-                // Latest first, as in OpenFst: the order decides ties and how sums are rounded.
+                // Latest first and pair by pair, as in OpenFst: that decides ties and rounding.
                 for Candidate { member, .. } in same_state.iter().rev() {
-                    weight = weight.plus(&member.weight);
-                    if !olabel.is_epsilon() && strings.first(member.output) != olabel {
-                        olabel = Label::EPSILON;
+                    if *style == Style::OpenFst {
+                        weight = weight.plus(&member.weight);
                     }
                     draft.push(member.clone());
                 }
                 if same_state.len() > 1 {
-                    let step = Some((ilabel, same_state[0].member.state));
+                    let step = Some((*ilabel, same_state[0].member.state));
                     merge(draft, first_of_state, options.kind)
                         .map_err(|outputs| Obstacle::TwoOutputs { step, outputs })?;
                 }
             }
+            let outputs = group.iter().map(|candidate| candidate.member.output);
+            let (olabel, written) = if *style == Style::Kaldi {
+                weight = W::sum(draft[first..].iter().map(|member| member.weight.clone()));
+                let shared = strings.common_prefix(outputs);
+                (shared.to_id(), strings.len(shared))
+            } else {
+                let shared = strings.common_first(outputs);
+                (shared, usize::from(!shared.is_epsilon()))
+            };
             for member in &mut draft[first..] {
                 let owed =
                     quotient(&member.weight, &weight).map_err(|error| Obstacle::Other(error.into()))?;
-                member.weight = owed.quantize(options.delta);
-                member.output = strings.drop_front(member.output, usize::from(!olabel.is_epsilon()));
+                member.weight = if *style == Style::Kaldi { owed } else { owed.quantize(options.delta) };
+                member.output = strings.drop_front(member.output, written);
             }
             if options.kind == DeterminizeType::Nonfunctional {
                 draft[first..].sort_by_key(|member| (member.state, member.output));
             }
-            subsets.request_draft(first);
-            arcs.push(Arc::new(ilabel, olabel, weight, State::NONE));
+            subsets.request_draft(first, Entry { source, ilabel: *ilabel });
+            arcs.push(Arc::new(*ilabel, olabel, weight, State::NONE));
         }
         Ok(())
     }
 
     /// Returns the final weight, or plans the arcs that write what is still owed.
-    fn plan_endings(&mut self, arcs: &mut Vec<Arc<W>>) -> Result<W, Obstacle> {
+    fn plan_endings(&mut self, source: State, arcs: &mut Vec<Arc<W>>) -> Result<W, Obstacle> {
         let Self { endings, subsets, strings, options, .. } = self;
         merge(endings, 0, options.kind).map_err(|outputs| Obstacle::TwoOutputs { step: None, outputs })?;
         let is_last_label = match &endings[..] {
-            [only] if only.output.is_empty() => return Ok(only.weight.clone()),
+            [only] if only.output.is_empty() || self.style == Style::Kaldi => {
+                self.final_output = only.output;
+                return Ok(only.weight.clone());
+            }
             [only] => strings.len(only.output) == 1,
             _ => {
                 endings
@@ -230,11 +241,48 @@ impl<'a, W: Semiring> Determinizer<'a, W> {
             let state = if is_last_label { FLUSHED } else { FLUSHING };
             let first = subsets.draft().len();
             subsets.draft().push(Member { state, output: strings.drop_front(output, 1), weight: W::one() });
-            subsets.request_draft(first);
+            subsets.request_draft(first, Entry { source, ilabel });
             arcs.push(Arc::new(ilabel, strings.first(output), weight, State::NONE));
             ilabel = Label(ilabel.0.wrapping_add(options.increment_subsequential_label.into()));
         }
         Ok(W::zero())
+    }
+}
+
+/// Lists the arcs and the endings of `members`.
+#[inline(always)]
+fn gather<W: Semiring>(
+    fst: &Fst<W>,
+    members: &[Member<W>],
+    strings: &mut Strings,
+    candidates: &mut Vec<Candidate<W>>,
+    endings: &mut Vec<Member<W>>,
+) {
+    candidates.clear();
+    endings.clear();
+    for (i, member) in members.iter().enumerate() {
+        if member.state >= FLUSHED {
+            endings.push(member.clone());
+            continue;
+        }
+        if let Some(ahead) = members.get(i + 16) {
+            fst.prefetch_state(ahead.state);
+            fst.prefetch_arcs(members[i + 8].state);
+        }
+        if fst.is_final(member.state) {
+            let weight = member.weight.times(fst.final_weight(member.state));
+            endings.push(Member { state: FLUSHING, output: member.output, weight });
+        }
+        for arc in fst.arcs(member.state) {
+            let weight = member.weight.times(&arc.weight);
+            if !weight.is_zero() {
+                let output = strings.append(member.output, arc.olabel);
+                candidates.push(Candidate {
+                    ilabel: arc.ilabel,
+                    member: Member { state: arc.next, output, weight },
+                });
+            }
+        }
     }
 }
 

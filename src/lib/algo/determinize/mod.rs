@@ -8,6 +8,7 @@
 //!
 //! The semiring has division. Acyclic inputs and unweighted acceptors always finish; others may
 //! not, if two cycles with the same input, reached by the same prefix, differ in weight or output.
+//! That is noticed, and is an error that shows the prefix and the cycles.
 //!
 //! # Complexity
 //!
@@ -18,11 +19,16 @@
 //! Mohri, "Finite-State Transducers in Language and Speech Processing", Computational Linguistics
 //! 23(2), 1997.
 
+mod divergence;
+mod drift;
 mod expand;
+mod kaldi;
 mod subsets;
 mod witness;
 
-use expand::Determinizer;
+use divergence::Watch;
+use expand::{Determinizer, Style};
+pub use kaldi::{DeterminizeStarOptions, determinize_star};
 
 use super::connect::forgiving_dead_ends;
 use super::distance::best_to_final;
@@ -56,6 +62,9 @@ pub struct DeterminizeOptions<W> {
     pub increment_subsequential_label: bool,
     /// An acceptor is pruned as it is built, so that even an endless result has an end.
     pub beam: Beam<W>,
+    /// When subsets of the same states keep coming back, and it cannot be proved that they always
+    /// will: how many members to store before giving up. The default is 20 million and 10 per arc.
+    pub budget: Option<usize>,
 }
 
 impl<W> Default for DeterminizeOptions<W> {
@@ -66,6 +75,7 @@ impl<W> Default for DeterminizeOptions<W> {
             subsequential_label: Label::EPSILON,
             increment_subsequential_label: false,
             beam: Beam::default(),
+            budget: None,
         }
     }
 }
@@ -76,12 +86,12 @@ pub fn determinize<W: Semiring>(fst: &Fst<W>, options: &DeterminizeOptions<W>) -
     }
     let mut result = forgiving_dead_ends(fst, |fst| {
         if !options.beam.is_limited() {
-            expand_all(Determinizer::new(fst, options))
+            expand_all(Determinizer::new(fst, options, Style::OpenFst))
         } else if is_acceptor(fst) {
             let futures = best_to_final(fst)?;
             prune_while_expanding(&mut LazyDeterminizer::new(fst, &futures, options), &options.beam)
         } else {
-            prune(expand_all(Determinizer::new(fst, options))?, &options.beam)
+            prune(expand_all(Determinizer::new(fst, options, Style::OpenFst))?, &options.beam)
         }
     })?;
     result.claims = fst.claims & START_ON_NO_CYCLE;
@@ -93,14 +103,16 @@ fn expand_all<W: Semiring>(mut determinizer: Determinizer<W>) -> Result<Fst<W>> 
     /// Destinations are looked up a batch at a time, so that their cache misses overlap.
     const BATCH_ARCS: usize = 256;
 
-    let mut builder = FstBuilder::default();
+    let (mut builder, mut watch) = (FstBuilder::default(), Watch::new(&determinizer, true));
     while builder.num_states() < determinizer.num_states() {
         let first_new = builder.arcs_mut().len();
         while builder.num_states() < determinizer.num_states()
             && builder.arcs_mut().len() - first_new < BATCH_ARCS
         {
             let state = State::new(builder.num_states());
-            determinizer.prefetch_after(state);
+            if state.index() + 16 < determinizer.num_states() {
+                determinizer.prefetch(State(state.0 + 8), State(state.0 + 16));
+            }
             let final_weight = determinizer.plan(state, builder.arcs_mut())?;
             builder.end_state(final_weight);
         }
@@ -108,6 +120,7 @@ fn expand_all<W: Semiring>(mut determinizer: Determinizer<W>) -> Result<Fst<W>> 
         if determinizer.num_states() > State::LIMIT {
             return Err(Error::TooManyStates);
         }
+        watch.check(&mut determinizer)?;
         progress::report("determinizing", determinizer.num_states(), first_new);
     }
     builder.finish_unchecked(determinizer.start())
@@ -116,6 +129,7 @@ fn expand_all<W: Semiring>(mut determinizer: Determinizer<W>) -> Result<Fst<W>> 
 /// The determinized FST, built only as far as a search asks for it.
 pub(super) struct LazyDeterminizer<'a, W> {
     determinizer: Determinizer<'a, W>,
+    watch: Watch,
     input_futures: &'a [W],
     futures: Vec<W>,
 }
@@ -123,8 +137,10 @@ pub(super) struct LazyDeterminizer<'a, W> {
 impl<'a, W: Semiring> LazyDeterminizer<'a, W> {
     /// `futures` are the input's best distances to a final state.
     pub fn new(fst: &'a Fst<W>, futures: &'a [W], options: &'a DeterminizeOptions<W>) -> Self {
+        let determinizer = Determinizer::new(fst, options, Style::OpenFst);
         let mut lazy = Self {
-            determinizer: Determinizer::new(fst, options),
+            watch: Watch::new(&determinizer, false),
+            determinizer,
             input_futures: futures,
             futures: Vec::new(),
         };
@@ -147,6 +163,7 @@ impl<W: Semiring> Guided<W> for LazyDeterminizer<'_, W> {
         arcs.clear();
         let final_weight = self.determinizer.plan(state, arcs)?;
         self.determinizer.resolve(arcs);
+        self.watch.check(&mut self.determinizer)?;
         self.add_futures();
         Ok(final_weight)
     }

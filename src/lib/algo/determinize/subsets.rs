@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::algo::strings::Text;
 use crate::util::{IdTable, mix, pack, prefetch};
-use crate::{Semiring, State};
+use crate::{Label, Semiring, State};
 
 /// A state of the input, and what is owed on the way to it.
 #[derive(Clone, PartialEq)]
@@ -30,35 +30,59 @@ pub(super) enum Origin<'a, W> {
     Subset(&'a [Member<W>]),
 }
 
+/// The arc of the result by which a subset was found.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub source: State,
+    pub ilabel: Label,
+}
+
 /// A destination that has no number yet.
 enum Request {
     Plain(State),
-    Subset { members: Range<usize>, hash: u64 },
+    /// The subset is stored under the first hash, but one close to it may be under the second.
+    Subset {
+        members: Range<usize>,
+        hashes: [u64; 2],
+        entry: Entry,
+    },
+}
+
+struct Record {
+    /// Where its members end; they start where those of the one before end.
+    end: usize,
+    entry: Entry,
 }
 
 const SUBSET_BIT: u32 = 1 << 31;
 
 pub(super) struct SubsetTable<W> {
-    /// Per state of the result: a state of the input, or `SUBSET_BIT` and the number of a subset.
+    /// Weights this close count as equal. Without it they must be equal.
+    tolerance: Option<f32>,
+    /// Per state of the result: a state of the input, or `SUBSET_BIT` and the place of its record.
     origins: Vec<u32>,
     /// Per state of the input: the state of the result that is just it.
     plain: Vec<State>,
     members: Vec<Member<W>>,
-    offsets: Vec<usize>,
+    records: Vec<Record>,
     /// Finds the states of the result that are subsets.
     table: IdTable,
+    /// The latest state of the result that is a subset.
+    pub newest: Option<State>,
     requests: Vec<Request>,
     requested_members: Vec<Member<W>>,
 }
 
 impl<W: Semiring> SubsetTable<W> {
-    pub fn new(input_states: usize) -> Self {
+    pub fn new(input_states: usize, tolerance: Option<f32>) -> Self {
         Self {
+            tolerance,
             origins: Vec::new(),
             plain: vec![State::NONE; input_states],
             members: Vec::new(),
-            offsets: vec![0],
+            records: vec![Record { end: 0, entry: Entry { source: State::NONE, ilabel: Label::EPSILON } }],
             table: IdTable::default(),
+            newest: None,
             requests: Vec::new(),
             requested_members: Vec::new(),
         }
@@ -69,12 +93,24 @@ impl<W: Semiring> SubsetTable<W> {
         self.origins.len()
     }
 
+    /// The size of all stored subsets together.
+    #[inline]
+    pub fn num_members(&self) -> usize {
+        self.members.len()
+    }
+
     #[inline]
     pub fn origin(&self, state: State) -> Origin<'_, W> {
         match self.origins[state] {
             input if input & SUBSET_BIT == 0 => Origin::Plain(State(input)),
-            subset => Origin::Subset(&self.members[subset_range(&self.offsets, subset)]),
+            subset => Origin::Subset(&self.members[member_range(&self.records, subset)]),
         }
+    }
+
+    /// The members of `state` and how it was found, unless it is a plain one.
+    pub fn subset(&self, state: State) -> Option<(&[Member<W>], Entry)> {
+        let Origin::Subset(members) = self.origin(state) else { return None };
+        Some((members, self.records[(self.origins[state] & !SUBSET_BIT) as usize].entry))
     }
 
     /// Asks for the number of the subset that is `state` owing nothing.
@@ -92,7 +128,7 @@ impl<W: Semiring> SubsetTable<W> {
 
     /// Asks for the number of the subset that the draft holds from `first` on.
     #[inline]
-    pub fn request_draft(&mut self, first: usize) {
+    pub fn request_draft(&mut self, first: usize, entry: Entry) {
         let members = &self.requested_members[first..];
         if let [only] = members
             && only.state.index() < self.plain.len()
@@ -102,10 +138,16 @@ impl<W: Semiring> SubsetTable<W> {
         }
         let hash = members.iter().fold(0, |hash: u64, member| {
             let name = pack(member.state.0, member.output.to_id().0 as u32);
-            hash.rotate_left(5).wrapping_add(mix(name, member.weight.fingerprint()))
+            hash.rotate_left(5).wrapping_add(mix(
+                name,
+                if self.tolerance.is_some() { 0 } else { member.weight.fingerprint() },
+            ))
         });
-        self.table.prefetch(hash);
-        self.requests.push(Request::Subset { members: first..self.requested_members.len(), hash });
+        let hashes = self.tolerance.map_or([hash; 2], |tolerance| {
+            weight_buckets(members, tolerance).map(|bucket| mix(hash, bucket))
+        });
+        hashes.iter().for_each(|&hash| self.table.prefetch(hash));
+        self.requests.push(Request::Subset { members: first..self.requested_members.len(), hashes, entry });
     }
 
     /// Answers the requests in order, giving new subsets the next numbers.
@@ -121,16 +163,25 @@ impl<W: Semiring> SubsetTable<W> {
                     }
                     self.plain[state]
                 }
-                Request::Subset { members, hash } => {
+                Request::Subset { members, hashes: [own, nearby], entry } => {
                     let members = &self.requested_members[members];
-                    let is_same =
-                        |id| self.members[subset_range(&self.offsets, self.origins[id as usize])] == *members;
-                    self.table.find_or_insert(hash, new.0, is_same).map(State).unwrap_or_else(|| {
-                        self.origins.push(SUBSET_BIT | (self.offsets.len() as u32 - 1));
-                        self.members.extend_from_slice(members);
-                        self.offsets.push(self.members.len());
-                        new
-                    })
+                    let is_same = |id: u32| {
+                        are_same(
+                            &self.members[member_range(&self.records, self.origins[id as usize])],
+                            members,
+                            self.tolerance,
+                        )
+                    };
+                    let found = if nearby == own { None } else { self.table.find(nearby, is_same) };
+                    found
+                        .or_else(|| self.table.find_or_insert(own, new.0, is_same))
+                        .map(State)
+                        .unwrap_or_else(|| {
+                            self.origins.push(SUBSET_BIT | self.records.len() as u32);
+                            self.members.extend_from_slice(members);
+                            self.records.push(Record { end: self.members.len(), entry });
+                            *self.newest.insert(new)
+                        })
                 }
             });
         }
@@ -144,7 +195,29 @@ impl<W: Semiring> SubsetTable<W> {
 }
 
 #[inline]
-fn subset_range(offsets: &[usize], origin: u32) -> Range<usize> {
-    let subset = (origin & !SUBSET_BIT) as usize;
-    offsets[subset]..offsets[subset + 1]
+fn member_range(records: &[Record], origin: u32) -> Range<usize> {
+    let place = (origin & !SUBSET_BIT) as usize;
+    records[place - 1].end..records[place].end
+}
+
+#[inline]
+fn are_same<W: Semiring>(a: &[Member<W>], b: &[Member<W>], tolerance: Option<f32>) -> bool {
+    let Some(delta) = tolerance else { return a == b };
+    a.len() == b.len()
+        && a.iter()
+            .zip(b)
+            .all(|(a, b)| (a.state, a.output) == (b.state, b.output) && a.weight.is_close(&b.weight, delta))
+}
+
+/// Close weights cannot be hashed, but leaving them out would chain together all subsets of the
+/// same states. So a sum of a few is put in a bucket: its own, and another if it is near the edge.
+#[inline]
+fn weight_buckets<W: Semiring>(members: &[Member<W>], tolerance: f32) -> [u64; 2] {
+    const FACTORS: [f64; 4] = [1.0, -0.9, 0.7, -0.4];
+    const REACH: f64 = 1.0 / 16.0;
+    let sum: f64 = members.iter().zip(FACTORS).map(|(member, factor)| member.weight.cost() * factor).sum();
+    // Sums of close weights are within 3 tolerances, which is less than `REACH` of a bucket.
+    let position = sum / (64.0 * f64::from(tolerance.max(1e-9))) + 1e12 + 0.5;
+    let [own, below, above] = [0.0, -REACH, REACH].map(|shift| (position + shift) as i64 as u64);
+    [own, if below == own { above } else { below }]
 }

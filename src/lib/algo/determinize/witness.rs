@@ -1,9 +1,10 @@
 //! Turning an obstacle into an example that a user can check. Nothing here runs unless
 //! determinization has failed, so nothing is recorded for it beforehand.
 
-use super::expand::{Determinizer, Obstacle};
+use super::expand::{Determinizer, Obstacle, Style};
+use crate::algo::strings::Text;
 use crate::graph::fewest_arcs;
-use crate::{Arc, Error, Semiring, Side, State};
+use crate::{Arc, Error, Label, Semiring, Side, State};
 
 impl<W: Semiring> Determinizer<'_, W> {
     #[cold]
@@ -13,7 +14,14 @@ impl<W: Semiring> Determinizer<'_, W> {
             Obstacle::Other(error) => return *error,
         };
         let fst = self.fst;
-        let prefix = self.path_to(state);
+        let mut prefix = self.path_to(state);
+        if self.style == Style::Kaldi {
+            let outputs: Vec<_> =
+                prefix.iter().flat_map(|arc| self.strings.labels(Text::from_id(arc.olabel))).collect();
+            prefix.iter_mut().for_each(|arc| arc.olabel = Label::EPSILON);
+            prefix
+                .extend(outputs.into_iter().map(|olabel| Arc::new(Label::EPSILON, olabel, W::one(), state)));
+        }
         let suffix = step
             .and_then(|(_, meeting)| fewest_arcs(fst, meeting, |end| fst.is_final(end)))
             .unwrap_or_default();
@@ -30,7 +38,7 @@ impl<W: Semiring> Determinizer<'_, W> {
     }
 
     /// The arcs of the result by which `target` was found, by expanding the earlier states again.
-    fn path_to(&mut self, target: State) -> Vec<Arc<W>> {
+    pub fn path_to(&mut self, target: State) -> Vec<Arc<W>> {
         let mut entries: Vec<Option<Arc<W>>> = vec![None; target.index() + 1];
         let mut arcs = Vec::new();
         for state in (0..target.0).map(State) {

@@ -13,11 +13,9 @@
 //! Mohri, "Generic ε-Removal and Input ε-Normalization Algorithms for Weighted Transducers",
 //! International Journal of Foundations of Computer Science 13(1), 2002.
 
-mod closure;
-
 use std::ops::Range;
 
-use closure::Closure;
+use super::epsilon_closure::EpsilonClosure;
 
 use super::connect::{connect, forgiving_dead_ends};
 use super::{Beam, DistanceOptions, QueueType, prune, reverse};
@@ -102,13 +100,20 @@ impl<W: Semiring> Draft<'_, W> {
     fn finish_state(
         &mut self,
         state: State,
-        closure: &mut Closure<W>,
+        closure: &mut EpsilonClosure<W>,
         options: &DistanceOptions,
     ) -> Result<usize> {
         let (first, own) = (self.arcs.len(), self.fst.arcs(state));
         let mut work = own.len();
         if own.iter().any(Arc::is_epsilon) {
-            work = closure.find(self, state, options).map_err(|blame| blame.into_error(&self.fst.symbols))?;
+            let epsilons = |state: State| {
+                let arcs = if self.done[state] == NOT_DONE { self.fst.arcs(state) } else { &[] };
+                arcs.iter().filter(|arc| arc.is_epsilon() && !arc.weight.is_zero())
+            };
+            closure
+                .find([(state, W::one())].into_iter(), epsilons, options)
+                .map_err(|blame| blame.into_error(&self.fst.symbols))?;
+            work = closure.states.iter().map(|&member| self.arcs(member).len()).sum();
             self.finals[state] =
                 W::sum(closure.members().map(|(member, distance)| distance.times(&self.finals[member])));
             let scaled =
@@ -148,7 +153,7 @@ fn without_epsilons<W: Semiring>(
         arcs: Vec::new(),
         done: vec![NOT_DONE; fst.num_states()],
     };
-    let (mut closure, mut work) = (Closure::new(fst.num_states()), 0);
+    let (mut closure, mut work) = (EpsilonClosure::new(fst.num_states()), 0);
     let is_wasteful =
         |work: usize, draft: &Draft<W>| work > 32 * (fst.num_arcs() + draft.arcs.len()) + 1_000_000;
     for state in usual_order(fst).into_iter().filter(|&state| is_needed[state]) {
@@ -161,7 +166,7 @@ fn without_epsilons<W: Semiring>(
         }
     }
     if fst.states().any(|state| is_needed[state] && draft.done[state] == NOT_DONE) {
-        // Closures keep walking the same epsilons. Follow those backwards, and finish junctions too.
+        // Closures keep walking the same epsilons. Follow their cycles backwards, and finish junctions too.
         let mut entries = vec![0_u8; fst.num_states()];
         fst.all_arcs().iter().for_each(|arc| entries[arc.next] = entries[arc.next].saturating_add(1));
         for &state in Components::new(fst, Arc::is_epsilon).sinks_first().flatten() {
@@ -178,13 +183,14 @@ fn without_epsilons<W: Semiring>(
     builder.finish_unchecked(fst.start())
 }
 
-/// Against the arcs as far as cycles allow, and else by number. The order of the result's arcs
+/// Against the epsilons as far as cycles allow, and else by number. The order of the result's arcs
 /// depends on this, so it is OpenFst's.
 fn usual_order<W: Semiring>(fst: &Fst<W>) -> Vec<State> {
-    if is_top_sorted(fst) {
+    if fst.claims.contains(Properties::TOP_SORTED) && is_top_sorted(fst) {
         return fst.states().rev().collect();
     }
-    let components = Components::new(fst, |_| true);
+    let is_acyclic = fst.claims.contains(Properties::CYCLIC.denied());
+    let components = Components::new(fst, |arc| is_acyclic || arc.is_epsilon());
     let keys = components.of.iter().map(|&component| components.count() - 1 - component as usize);
     group(components.count(), keys.clone(), keys.zip(fst.states()), State(0)).1
 }
