@@ -3,11 +3,14 @@
 #[cfg(target_endian = "big")]
 compile_error!("FST files are little-endian, and their arcs are used in place");
 
+pub mod archive;
+pub mod compressed;
 mod error;
 mod fst_type;
 mod header;
 mod lines;
 mod magic;
+pub mod mapper;
 pub mod number;
 mod properties;
 mod reader;

@@ -8,6 +8,7 @@ use crate::{ByteReader, FormatError, Result, number, quote};
 pub struct Separators {
     splits: [bool; 256],
     joiner: u8,
+    last: u8,
 }
 
 impl Separators {
@@ -17,12 +18,18 @@ impl Separators {
         for &byte in bytes {
             splits[usize::from(byte)] = true;
         }
-        Some(Self { splits, joiner: *bytes.first()? })
+        Some(Self { splits, joiner: *bytes.first()?, last: *bytes.last()? })
     }
 
     #[inline]
     pub fn joiner(&self) -> u8 {
         self.joiner
+    }
+
+    /// What joins the symbols of a string: the last separator, so by default a space.
+    #[inline]
+    pub fn symbol_joiner(&self) -> u8 {
+        self.last
     }
 
     /// The fields of `text`, split on runs of separators.

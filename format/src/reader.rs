@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::ops::{Deref, Range};
+use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use binrw::BinRead;
 use memmap2::Mmap;
 
-use crate::{FormatError, Result};
+use crate::{ByteWriter, FormatError, Result};
 
 /// Small enough to stay in the second-level cache between the read and its use.
 const BUFFER_BYTES: usize = 128 << 10;
@@ -20,6 +21,8 @@ pub struct ByteReader<'a> {
     unread: Range<usize>,
     /// The position in the stream of the buffer's first byte.
     buffer_position: u64,
+    /// The position from which [`replay`](Self::replay) repeats.
+    mark: Option<u64>,
 }
 
 enum Source<'a> {
@@ -65,7 +68,12 @@ impl<'a> ByteReader<'a> {
     }
 
     fn with_source(source: Source<'a>) -> Self {
-        Self { source, buffer: vec![0; BUFFER_BYTES], unread: 0..0, buffer_position: 0 }
+        // Clearing a whole buffer would take longer than reading a small file.
+        let size = match source {
+            Source::File { length, .. } => length.clamp(1 << 10, BUFFER_BYTES as u64) as usize,
+            Source::Stream(_) => BUFFER_BYTES,
+        };
+        Self { source, buffer: vec![0; size], unread: 0..0, buffer_position: 0, mark: None }
     }
 
     /// How many bytes have been consumed.
@@ -93,12 +101,17 @@ impl<'a> ByteReader<'a> {
 
     #[cold]
     fn refill(&mut self, count: usize) -> io::Result<()> {
-        if self.unread.start > 0 {
-            self.buffer.copy_within(self.unread.clone(), 0);
-            self.buffer_position += self.unread.start as u64;
-            self.unread = 0..self.unread.len();
+        // A stream cannot be read again, so its marked bytes stay in the buffer.
+        let spent = match (self.mark, &self.source) {
+            (Some(mark), Source::Stream(_)) => (mark - self.buffer_position) as usize,
+            _ => self.unread.start,
+        };
+        if spent > 0 {
+            self.buffer.copy_within(spent..self.unread.end, 0);
+            self.buffer_position += spent as u64;
+            self.unread = self.unread.start - spent..self.unread.end - spent;
         }
-        while self.unread.end < count {
+        while self.unread.len() < count {
             // The buffer grows with the bytes that arrive, not with the count that asks for them.
             if self.unread.end == self.buffer.len() {
                 self.buffer.resize(self.buffer.len() * 2, 0);
@@ -175,6 +188,8 @@ impl<'a> ByteReader<'a> {
 
     /// Skips the padding before an aligned array.
     pub fn align(&mut self) -> Result<()> {
+        // Padding depends on the position, so these bytes would be wrong anywhere else.
+        self.unmark();
         let padding = self.position().next_multiple_of(crate::writer::ALIGNMENT) - self.position();
         self.take(padding as usize, "padding").map(drop)
     }
@@ -198,6 +213,58 @@ impl<'a> ByteReader<'a> {
         file.seek(io::SeekFrom::Start(start + count))?;
         (self.buffer_position, self.unread) = (position + count, 0..0);
         Ok(Some(MappedBytes { map, range }))
+    }
+
+    /// The length of a regular file, which alone allows [`seek`](Self::seek) and
+    /// [`read_at`](Self::read_at).
+    pub fn file_length(&self) -> Option<u64> {
+        match self.source {
+            Source::File { length, .. } => Some(length),
+            Source::Stream(_) => None,
+        }
+    }
+
+    pub(crate) fn seek(&mut self, position: u64) -> io::Result<()> {
+        let Source::File { file, origin, .. } = &mut self.source else {
+            return Err(io::ErrorKind::NotSeekable.into());
+        };
+        file.seek(io::SeekFrom::Start(*origin + position))?;
+        (self.buffer_position, self.unread, self.mark) = (position, 0..0, None);
+        Ok(())
+    }
+
+    /// Fills `target` from `position`, without moving.
+    pub(crate) fn read_at(&self, position: u64, target: &mut [u8]) -> io::Result<()> {
+        match &self.source {
+            Source::File { file, origin, .. } => file.read_exact_at(target, origin + position),
+            Source::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
+        }
+    }
+
+    /// Remembers the position for [`replay`](Self::replay).
+    #[inline]
+    pub(crate) fn mark(&mut self) {
+        self.mark = Some(self.position());
+    }
+
+    pub(crate) fn unmark(&mut self) {
+        self.mark = None;
+    }
+
+    /// Writes the bytes consumed since the mark. False, and nothing written, if there is no mark or
+    /// they hold padding.
+    pub(crate) fn replay(&self, writer: &mut ByteWriter) -> io::Result<bool> {
+        let Some(mut position) = self.mark else { return Ok(false) };
+        while position < self.buffer_position {
+            let count = (self.buffer_position - position).min(BUFFER_BYTES as u64);
+            let buffer = writer.buffer()?;
+            let filled = buffer.len();
+            buffer.resize(filled + count as usize, 0);
+            self.read_at(position, &mut buffer[filled..])?;
+            position += count;
+        }
+        writer.put(&self.buffer[(position - self.buffer_position) as usize..self.unread.start])?;
+        Ok(true)
     }
 
     /// Reads a fixed layout, such as a header.

@@ -17,7 +17,7 @@ pub struct ByteWriter<'a> {
 
 impl<'a> ByteWriter<'a> {
     pub fn new(sink: impl Write + 'a) -> Self {
-        Self { sink: Box::new(sink), buffer: Vec::with_capacity(2 * BUFFER_BYTES), written: 0 }
+        Self { sink: Box::new(sink), buffer: Vec::with_capacity(1 << 10), written: 0 }
     }
 
     pub fn position(&self) -> u64 {

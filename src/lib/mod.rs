@@ -21,9 +21,12 @@
 //! ```
 
 pub mod algo;
+pub mod archive;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+pub mod compress;
+pub mod encode;
 mod error;
 mod fst;
 mod graph;

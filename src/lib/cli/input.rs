@@ -122,7 +122,7 @@ impl Input {
     }
 }
 
-fn arc_type_of(header: &Header) -> Result<ArcType> {
+pub fn arc_type_of(header: &Header) -> Result<ArcType> {
     ArcType::from_str(&header.arc_type, false).or_else(|_| {
         let name = quote(header.arc_type.as_bytes());
         if header.arc_type.contains("lattice") {

@@ -19,7 +19,7 @@ pub use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use clap::Parser;
 pub use flags::{BeamFlags, DirectionFlags, SaveFlags, ShowFlags, TableFlags, parse_delta, parse_weight};
 pub use globals::globals;
-pub use input::{FileName, Input, TwoInputs};
+pub use input::{FileName, Input, TwoInputs, arc_type_of};
 pub use memory::Allocator;
 pub use output::{InOut, Output};
 pub use report::{Differ, note};
@@ -28,12 +28,12 @@ pub use report::{Differ, note};
 #[macro_export]
 #[doc(hidden)]
 macro_rules! tool_main {
-    ($tool:ident) => {
+    ($($tool:ident)::+) => {
         #[global_allocator]
         static ALLOCATOR: $crate::cli::Allocator = $crate::cli::Allocator;
 
         fn main() -> std::process::ExitCode {
-            $crate::cli::main(env!("CARGO_BIN_NAME"), $crate::tools::$tool::run)
+            $crate::cli::main(env!("CARGO_BIN_NAME"), $crate::tools::$($tool)::+::run)
         }
     };
 }

@@ -1,5 +1,6 @@
 //! Reading and writing: OpenFst's binary files, AT&T text, symbol tables and Graphviz's DOT.
 
+mod array;
 mod binary;
 mod compile;
 mod constant;
@@ -8,12 +9,14 @@ mod print;
 mod symbols;
 mod vector;
 
+pub(crate) use array::read_array;
 pub use binary::{WriteOptions, read, read_body, read_file, write};
 pub use compile::read_text;
 pub use dot::DotOptions;
 pub use fstkit_format::number::FloatFormat;
 pub use fstkit_format::{ByteReader, ByteWriter, FormatError, FstType, Header, Separators};
 pub use print::TextWriter;
+pub(crate) use symbols::{read_symbols, write_symbols};
 pub use symbols::{read_symbols_text, write_symbols_text};
 
 use crate::{SharedTable, Symbols};

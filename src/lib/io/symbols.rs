@@ -5,7 +5,7 @@ use fstkit_format::{ByteReader, ByteWriter, Lines, Separators, SymbolTableHead};
 
 use crate::{Result, SymbolTable};
 
-pub(super) fn read_symbols(reader: &mut ByteReader) -> Result<SymbolTable> {
+pub(crate) fn read_symbols(reader: &mut ByteReader) -> Result<SymbolTable> {
     const PART: &str = "a symbol table";
     let head = SymbolTableHead::read(reader)?;
     let mut table = SymbolTable::new(head.name);
@@ -18,7 +18,7 @@ pub(super) fn read_symbols(reader: &mut ByteReader) -> Result<SymbolTable> {
     Ok(table)
 }
 
-pub(super) fn write_symbols(writer: &mut ByteWriter, table: &SymbolTable) -> Result<()> {
+pub(crate) fn write_symbols(writer: &mut ByteWriter, table: &SymbolTable) -> Result<()> {
     SymbolTableHead {
         name: table.name.clone(),
         available_key: table.available_key(),

@@ -3,9 +3,12 @@
 pub mod arcsort;
 pub mod compile;
 pub mod compose;
+pub mod compress;
 pub mod determinize;
 pub mod draw;
+pub mod encode;
 pub mod equal;
+pub mod far;
 pub mod info;
 pub mod minimize;
 pub mod print;

@@ -1,8 +1,10 @@
 //! The library against brute force and algebraic laws, on seeded random machines.
 
+mod archives;
 mod compose;
 mod determinize;
 mod distance;
+mod encoding;
 mod files;
 mod minimize;
 mod paths;

@@ -1,5 +1,7 @@
 //! Our tools beside OpenFst 1.8.4's, on seeded random machines.
 
+mod archives;
+mod encoding;
 mod pipeline;
 mod text;
 

@@ -1,6 +1,8 @@
 //! The binaries as users meet them: flags, messages, files.
 
+mod archives;
 mod draw;
+mod encoding;
 mod failures;
 mod flags;
 mod outputs;

@@ -1,0 +1,70 @@
+//! The layout of an encode mapper: this head, its entries, then the symbol tables that it flags.
+//!
+//! An entry is an input label, an output label and a weight. The first stands for the code 1.
+
+use std::io;
+
+use binrw::binrw;
+
+use crate::header::Name;
+use crate::magic::Magic;
+use crate::{ByteReader, ByteWriter, Result};
+
+bitflags::bitflags! {
+    /// What a mapper encodes, and what follows its entries.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct MapperFlags: u8 {
+        const LABELS = 1;
+        const WEIGHTS = 2;
+        const INPUT_SYMBOLS = 4;
+        const OUTPUT_SYMBOLS = 8;
+    }
+}
+
+#[binrw]
+struct Fields {
+    arc_type: Name,
+    flags: u8,
+    count: u64,
+}
+
+#[binrw]
+struct OldFields {
+    flags: u32,
+    count: u64,
+}
+
+/// What precedes the entries of a mapper.
+#[derive(Clone, Debug)]
+pub struct MapperHead {
+    /// `None` in the files of OpenFst 1.6, which do not say.
+    pub arc_type: Option<String>,
+    pub flags: MapperFlags,
+    pub count: u32,
+}
+
+impl MapperHead {
+    pub fn read(reader: &mut ByteReader) -> Result<Self> {
+        const PART: &str = "the head of the mapper";
+        let (arc_type, flags, count) = if Magic::OLD_MAPPER.is_next(reader)? {
+            Magic::OLD_MAPPER.expect(reader)?;
+            let OldFields { flags, count } = reader.parse(PART)?;
+            (None, flags, count)
+        } else {
+            Magic::MAPPER.expect(reader)?;
+            let Fields { arc_type, flags, count } = reader.parse(PART)?;
+            (Some(String::from_utf8_lossy(&arc_type.into_bytes()).into_owned()), flags.into(), count)
+        };
+        let flags = (u8::try_from(flags).ok().and_then(MapperFlags::from_bits))
+            .ok_or_else(|| reader.damaged(format!("the mapper has the unknown flags {flags}")))?;
+        let count =
+            i32::try_from(count).map_err(|_| reader.damaged(format!("the mapper claims {count} codes")))?;
+        Ok(Self { arc_type, flags, count: count as u32 })
+    }
+
+    pub fn write(self, writer: &mut ByteWriter) -> io::Result<()> {
+        let (flags, count) = (self.flags.bits(), self.count.into());
+        writer.put(&Magic::MAPPER.bytes)?;
+        writer.emit(&Fields { arc_type: Name::new(self.arc_type.unwrap_or_default()), flags, count })
+    }
+}

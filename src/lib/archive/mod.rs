@@ -1,0 +1,13 @@
+//! FST archives: many FSTs in one file, each under a key, in ascending order of key.
+//!
+//! They are read and written one entry at a time, from files and pipes alike.
+
+mod merge;
+mod reader;
+pub mod tokens;
+mod writer;
+
+pub use fstkit_format::archive::ArchiveType;
+pub use merge::MergedArchives;
+pub use reader::ArchiveReader;
+pub use writer::ArchiveWriter;
