@@ -5,5 +5,6 @@ mod draw;
 mod encoding;
 mod failures;
 mod flags;
+mod operands;
 mod outputs;
 mod text;
