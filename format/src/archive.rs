@@ -52,25 +52,27 @@ pub struct EntryReader<'a> {
 impl<'a> EntryReader<'a> {
     /// `name` is the key of a plain FST file.
     pub fn new(mut bytes: ByteReader<'a>, name: &[u8]) -> Result<Self> {
-        let (archive_type, magic) = if Magic::FST.is_next(&mut bytes)? {
-            (ArchiveType::Fst, None)
-        } else if Magic::STLIST.is_next(&mut bytes)? {
-            (ArchiveType::List, Some(Magic::STLIST))
-        } else {
-            (ArchiveType::Table, Some(Magic::STTABLE))
-        };
-        if let Some(magic) = magic {
-            magic.expect(&mut bytes)?;
-            let version = i32::from_le_bytes(bytes.array("the head of the archive")?);
-            if version != VERSION {
-                return Err(FormatError::Unsupported(format!(
-                    "unknown version {version} of {archive_type} archives"
-                )));
-            }
+        if Magic::FST.is_next(&mut bytes)? {
+            return Ok(Self::plain(bytes, name));
         }
-        let key = if magic.is_none() { name.to_vec() } else { Vec::new() };
-        let header = Header::new(Default::default(), "");
-        Ok(Self { bytes, archive_type, passed: 0, key, header, header_start: Vec::new() })
+        let (archive_type, magic) = match Magic::STLIST.is_next(&mut bytes)? {
+            true => (ArchiveType::List, Magic::STLIST),
+            false => (ArchiveType::Table, Magic::STTABLE),
+        };
+        magic.expect(&mut bytes)?;
+        let version = i32::from_le_bytes(bytes.array("the head of the archive")?);
+        if version != VERSION {
+            return Err(FormatError::Unsupported(format!(
+                "unknown version {version} of {archive_type} archives"
+            )));
+        }
+        Ok(Self { archive_type, ..Self::plain(bytes, b"") })
+    }
+
+    /// For a file that must be a plain FST.
+    pub fn plain(bytes: ByteReader<'a>, key: &[u8]) -> Self {
+        let (key, header) = (key.to_vec(), Header::new(Default::default(), ""));
+        Self { bytes, archive_type: ArchiveType::Fst, passed: 0, key, header, header_start: Vec::new() }
     }
 
     pub fn archive_type(&self) -> ArchiveType {

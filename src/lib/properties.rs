@@ -17,6 +17,17 @@ pub const LOCAL: Properties = Properties::ACCEPTOR
 /// The claim that no path returns to the start.
 pub(crate) const START_ON_NO_CYCLE: Properties = Properties::START_ON_CYCLE.denied();
 
+/// What holds for every FST that [`is_string`].
+const OF_STRINGS: Properties = Properties::STRING
+    .union(Properties::INPUT_DETERMINISTIC)
+    .union(Properties::OUTPUT_DETERMINISTIC)
+    .union(Properties::INPUT_SORTED)
+    .union(Properties::OUTPUT_SORTED)
+    .union(Properties::TOP_SORTED)
+    .union(Properties::ACCESSIBLE)
+    .union(Properties::COACCESSIBLE)
+    .union(Properties::CYCLIC.union(Properties::START_ON_CYCLE).union(Properties::WEIGHTED_CYCLES).denied());
+
 /// The fact that each state's arcs ascend by their label on `side`.
 pub fn sorted_on(side: Side) -> Properties {
     match side {
@@ -99,6 +110,10 @@ fn some_local<W: Semiring>(fst: &Fst<W>, wanted: Properties) -> Properties {
 
 /// Every pair. Those about paths stay unknown if there are states but no start.
 pub fn all<W: Semiring>(fst: &Fst<W>) -> Properties {
+    // Archives hold strings by the million, and their shape settles all but labels and weights.
+    if fst.start().is_some() && is_string(fst) {
+        return some_local(fst, LOCAL & !OF_STRINGS.pairs()) | OF_STRINGS;
+    }
     all_given(fst, &Components::new(fst, |_| true))
 }
 

@@ -6,12 +6,15 @@ use std::collections::BinaryHeap;
 use super::ArchiveReader;
 use crate::{Fst, Result, Stored};
 
+/// An archive's next key and its position, ordered so that the least is on top of a heap.
+type Waiting = Reverse<(Vec<u8>, usize)>;
+
 /// The entries of several archives in order of key. Of equal keys, the earlier archive's is first.
 pub struct MergedArchives<'a> {
     archives: Vec<ArchiveReader<'a>>,
     current: usize,
     /// The next key of each other archive that has one. `None` until the first look.
-    waiting: Option<BinaryHeap<Reverse<(Vec<u8>, usize)>>>,
+    waiting: Option<BinaryHeap<Waiting>>,
 }
 
 impl<'a> MergedArchives<'a> {

@@ -24,7 +24,16 @@ enum Place {
 impl<'a> ArchiveReader<'a> {
     /// `name` is the key if the file is a plain FST.
     pub fn new(reader: ByteReader<'a>, name: &[u8]) -> Result<Self> {
-        Ok(Self { entries: EntryReader::new(reader, name)?, place: Place::BeforeKey, passed_key: None })
+        Ok(Self::with_entries(EntryReader::new(reader, name)?))
+    }
+
+    /// For a file that must be a plain FST.
+    pub fn plain(reader: ByteReader<'a>, key: &[u8]) -> Self {
+        Self::with_entries(EntryReader::plain(reader, key))
+    }
+
+    fn with_entries(entries: EntryReader<'a>) -> Self {
+        Self { entries, place: Place::BeforeKey, passed_key: None }
     }
 
     pub fn archive_type(&self) -> ArchiveType {

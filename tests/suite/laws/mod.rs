@@ -1,14 +1,11 @@
 //! The library against brute force and algebraic laws, on seeded random machines.
 
 mod archives;
-mod compose;
-mod determinize;
-mod distance;
-mod encoding;
 mod comparing;
 mod compose;
 mod determinize;
 mod distance;
+mod encoding;
 mod epsilons;
 mod files;
 mod minimize;

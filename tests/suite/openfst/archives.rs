@@ -57,6 +57,8 @@ fn handles_machines<W: Stored>() {
             "farcreate a b c d e_with_a_long_name table",
             "farcreate --far_type=stlist a b c d e_with_a_long_name stream",
             "farcreate b b d some",
+            "fstarcsort --sort_type=olabel a sorted",
+            "farcreate --generate_keys=1 sorted b z",
             "farcreate --generate_keys=1 a b x",
             "farcreate --generate_keys=1 a c y",
             "farconvert --fst_type=const --fst_align table aligned",
@@ -93,6 +95,8 @@ fn handles_machines<W: Stored>() {
             "farequal table stream",
             "farequal table some",
             "farequal x y",
+            "farequal x z",
+            "farisomorphic x z",
             "farequal --end_key=1 x y",
             "farequal --begin_key=d --end_key=d --delta=0 aligned table",
             "farisomorphic --delta=0.5 aligned stream",
@@ -159,6 +163,9 @@ fn archives_of_strings_are_the_same() {
             &sandbox,
             "farcompilestrings --arc_type=log64 --token_type=byte u @",
         );
+        sandbox.theirs("farcompilestrings n numbers").success();
+        assert_same_archive::<Tropical>(&sandbox, "farconvert --fst_type=const numbers @");
+        assert_eq!(sandbox.read("ours"), sandbox.read("theirs"));
         for flags in ["--filename_suffix=.txt", "--token_type=byte --generate_filenames=2"] {
             assert_same_files(
                 &sandbox,

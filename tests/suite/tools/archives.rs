@@ -67,7 +67,8 @@ fn a_failure_leaves_the_old_archive() {
     sandbox.refuses("farcreate b a t.far", &["t.far", "\"a\" comes after \"b\"", "hint"]);
     sandbox.refuses("farcreate a absent t.far", &["absent"]);
     sandbox.refuses("farcreate a c t.far", &["cannot read c", "log", "standard"]);
-    sandbox.refuses("farcreate t.far t.far", &["it is an archive"]);
+    sandbox.refuses("farcreate t.far t.far", &["it is an FST archive"]);
+    sandbox.refuses("farcreate t t.far", &["it is text", "fstcompile"]);
     sandbox.refuses("farcreate --far_type=fst a b t.far", &["holds one FST"]);
     sandbox.refuses("farcompilestrings bad t.far", &["bad", "line 2", "\"x\"", "--symbols"]);
     sandbox.refuses("farcompilestrings --token_type=utf8 latin t.far", &["line 1", "byte 2", "UTF-8"]);

@@ -9,7 +9,7 @@ use super::{EntryType, digits};
 use crate::archive::tokens::{TokenType, Tokens, string_fst};
 use crate::cli::{ArcType, Context, FileName, Parser, Result, ensure, globals, note, with_semiring};
 use crate::io::{self, FstType};
-use crate::{Error, Label, SharedTable, Stored, Symbols, properties};
+use crate::{Error, Label, Properties, SharedTable, Stored, Symbols};
 
 /// Turns each line or file of text into an FST that accepts it, and puts those into an archive.
 #[derive(Parser)]
@@ -89,7 +89,7 @@ impl Compiler<'_> {
         let mut add = |labels: &mut Vec<Label>| {
             let mut fst = string_fst::<W>(labels)?;
             fst.symbols = Symbols { input: table.clone(), output: table.clone() };
-            fst.claims = properties::LOCAL;
+            fst.claims = Properties::INPUT_SORTED | Properties::OUTPUT_SORTED | Properties::TOP_SORTED;
             table.take_if(|_| self.args.initial_symbols);
             labels.clear();
             self.entries += 1;

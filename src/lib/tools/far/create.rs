@@ -1,10 +1,7 @@
-use std::slice;
-
 use super::input::Archives;
 use super::output::write_options;
 use super::sources::Sources;
-use crate::archive::ArchiveType;
-use crate::cli::{Parser, Result, ensure, with_semiring};
+use crate::cli::{Parser, Result, with_semiring};
 
 /// Puts FSTs into an archive, under their files' base names.
 #[derive(Parser)]
@@ -18,12 +15,7 @@ pub fn run(Args { sources }: Args) -> Result<()> {
     let mut arc_type = None;
     for (name, before) in names.iter().zip(0..) {
         let mut keys = sources.keys(name, before, None)?;
-        let mut input = Archives::open(slice::from_ref(name))?;
-        ensure!(
-            input.current().archive_type() == ArchiveType::Fst,
-            "{}: it is an archive, not an FST\n  hint: farextract takes the FSTs out of it",
-            name.cannot("read")
-        );
+        let mut input = Archives::open_fst(name)?;
         // The first FST decides, so that reading refuses one with other arcs.
         arc_type = arc_type.or(input.arc_type);
         with_semiring!(arc_type.unwrap_or_default(), W => {

@@ -6,8 +6,9 @@ use std::io::{IsTerminal, stdin};
 use fstkit_format::quote;
 
 use super::bytes;
-use crate::archive::{ArchiveReader, MergedArchives};
+use crate::archive::{ArchiveReader, ArchiveType, MergedArchives};
 use crate::cli::{ArcType, Context, FileName, Result, arc_type_of, ensure, globals};
+use crate::io::ByteReader;
 use crate::{Fst, Stored, properties};
 
 #[derive(clap::Args)]
@@ -32,12 +33,24 @@ pub struct Archives {
 
 impl Archives {
     pub fn open(names: &[FileName]) -> Result<Self> {
+        Self::open_with(names, ArchiveReader::new)
+    }
+
+    /// Opens a file that must be a plain FST.
+    pub fn open_fst(name: &FileName) -> Result<Self> {
+        Self::open_with(std::slice::from_ref(name), |reader, key| Ok(ArchiveReader::plain(reader, key)))
+    }
+
+    fn open_with(
+        names: &[FileName],
+        start: fn(ByteReader<'static>, &[u8]) -> crate::Result<ArchiveReader<'static>>,
+    ) -> Result<Self> {
         let open = |name: &FileName| {
             ensure!(
                 name.path().is_some() || !stdin().is_terminal(),
-                "no input: name an archive, or pipe one in\n  hint: --help shows how"
+                "no input: name a file, or pipe one in\n  hint: --help shows how"
             );
-            ArchiveReader::new(name.reader()?, name.as_bytes()).with_context(|| name.cannot("read"))
+            start(name.reader()?, name.as_bytes()).with_context(|| name.cannot("read"))
         };
         let merged = MergedArchives::new(names.iter().map(open).collect::<Result<_>>()?);
         let mut archives = Self { names: names.to_vec(), merged, end_key: None, arc_type: None };
@@ -62,7 +75,7 @@ impl Archives {
     pub fn cannot(&self, verb: &str) -> String {
         let start = self.names[self.merged.position()].cannot(verb);
         match self.current().key() {
-            [] => start,
+            key if key.is_empty() || self.current().archive_type() == ArchiveType::Fst => start,
             key => format!("{start}, at the key {}", quote(key)),
         }
     }

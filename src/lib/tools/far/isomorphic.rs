@@ -1,5 +1,5 @@
 use super::compare::Comparison;
-use crate::algo::isomorphism_difference;
+use crate::algo::{first_difference, isomorphism_difference};
 use crate::cli::{Parser, Result, with_semiring};
 
 /// Tests whether two archives have the same keys, and FSTs that differ only in the order of states
@@ -13,6 +13,12 @@ pub struct Args {
 pub fn run(Args { comparison }: Args) -> Result<()> {
     let (archives, arc_type) = comparison.open()?;
     with_semiring!(arc_type, W => {
-        comparison.run::<W>(archives, "isomorphic", |a, b| isomorphism_difference(a, b, comparison.delta))
+        comparison.run::<W>(archives, "isomorphic", |a, b| {
+            // Equal entries are common, and far quicker to recognize.
+            match first_difference(a, b, comparison.delta) {
+                None => Ok(None),
+                Some(_) => isomorphism_difference(a, b, comparison.delta),
+            }
+        })
     })
 }
