@@ -23,7 +23,7 @@ pub use flags::{
     WalkFlags, parse_delta, parse_weight,
 };
 pub use globals::globals;
-pub use input::{FileName, Input};
+pub use input::{FileName, Input, arc_type_of};
 pub use memory::Allocator;
 pub use operands::{Operands, TwoInputs};
 pub use output::{InOut, Output};
@@ -33,12 +33,12 @@ pub use report::{Differ, note};
 #[macro_export]
 #[doc(hidden)]
 macro_rules! tool_main {
-    ($tool:ident) => {
+    ($($tool:ident)::+) => {
         #[global_allocator]
         static ALLOCATOR: $crate::cli::Allocator = $crate::cli::Allocator;
 
         fn main() -> std::process::ExitCode {
-            $crate::cli::main(env!("CARGO_BIN_NAME"), $crate::tools::$tool::run)
+            $crate::cli::main(env!("CARGO_BIN_NAME"), $crate::tools::$($tool)::+::run)
         }
     };
 }

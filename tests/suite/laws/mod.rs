@@ -1,10 +1,12 @@
 //! The library against brute force and algebraic laws, on seeded random machines.
 
+mod archives;
 mod comparing;
 mod compose;
 mod determinize;
 mod distance;
 mod divergence;
+mod encoding;
 mod epsilons;
 mod files;
 mod minimize;
