@@ -4,7 +4,7 @@
 compile_error!("FST files are little-endian, and their arcs are used in place");
 
 mod error;
-mod fst_type;
+pub mod fst_type;
 mod header;
 mod lines;
 mod magic;

@@ -39,6 +39,7 @@ mod util;
 
 pub use error::{Cycle, Error, Result};
 pub use fst::{Arc, ArcList, Fst, FstBuilder, Label, Side, State};
+pub use fst::{Matcher, Matchers, Rewrite, SpecialKind, SpecialLabel};
 pub use fstkit_format::Properties;
 pub use semiring::{Log, Log64, Semiring, Stored, Tropical};
 pub use symbols::{SharedTable, SymbolTable, Symbols};

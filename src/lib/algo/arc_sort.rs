@@ -19,9 +19,11 @@ pub fn arc_sort<W: Semiring>(mut fst: Fst<W>, side: Side) -> Fst<W> {
 
 /// A stable sort of each state's arcs, which leaves mapped arcs mapped if they are in order.
 pub(crate) fn sort_by_key<W: Semiring, K: Ord>(fst: &mut Fst<W>, key: impl Fn(&Arc<W>) -> K) {
+    let matchers = fst.matchers;
     for state in fst.states() {
         if !fst.arcs(state).is_sorted_by_key(&key) {
             fst.arcs_mut(state).sort_by_key(&key);
         }
     }
+    fst.matchers = matchers;
 }

@@ -25,6 +25,7 @@ pub fn match_symbols<W: Semiring>(
         let labels = fst.all_arcs().iter().map(|arc| arc.label(side));
         table.require_names(side, labels.filter(|label| !label.is_epsilon()))?;
     }
+    let marks = super::compose::Marks::save((first, first_side), (second, second_side))?;
     let mut merged = SymbolTable::clone(base);
     merged.reserve_keys_below(1);
     if let (None, Some(epsilon)) = (merged.symbol(0), other.symbol(0)) {
@@ -40,5 +41,6 @@ pub fn match_symbols<W: Semiring>(
     }
     first.symbols[first_side] = Some(merged.into());
     second.symbols[second_side] = first.symbols[first_side].clone();
+    marks.restore(first, second, &keys);
     Ok(true)
 }

@@ -4,7 +4,7 @@
 //! OpenFst's state numbers and arc order unless the function says otherwise.
 
 mod arc_sort;
-mod compose;
+pub(crate) mod compose;
 mod connect;
 mod determinize;
 mod distance;
@@ -21,7 +21,7 @@ mod strings;
 mod summary;
 
 pub use arc_sort::arc_sort;
-pub use compose::{ComposeFilter, ComposeOptions, compose};
+pub use compose::{ComposeFilter, ComposeOptions, compose, relabel_for_lookahead};
 pub use connect::connect;
 pub use determinize::{DeterminizeOptions, DeterminizeType, determinize};
 pub use distance::{DistanceOptions, QueueType, distances_from_start, distances_to_final};

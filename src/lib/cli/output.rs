@@ -62,11 +62,24 @@ impl FileName {
         self.stage(write)?.commit()
     }
 
+    /// Stages an FST of any type. If that renumbers labels, they are saved where the flags say.
     pub fn stage_fst<W: Stored>(&self, fst: &Fst<W>, fst_type: FstType) -> Result<Output> {
         self.refuse_terminal()?;
-        self.stage(|writer| {
-            crate::io::write(writer, fst, WriteOptions { fst_type, align: globals().fst_align })
-        })
+        let options = WriteOptions { fst_type, align: globals().fst_align };
+        let stage = |fst: &Fst<W>| self.stage(|writer| crate::io::write(writer, fst, options));
+        let Some(side) = crate::io::renumbered_side(fst, fst_type) else { return stage(fst) };
+        let (relabelled, pairs) = crate::algo::relabel_for_lookahead(fst.clone(), side);
+        let output = stage(&relabelled)?;
+        let pairs_file = match side {
+            crate::Side::Input => &globals().save_relabel_ipairs,
+            crate::Side::Output => &globals().save_relabel_opairs,
+        };
+        if let Some(name) = pairs_file.as_ref().filter(|name| !name.as_bytes().is_empty()) {
+            name.write_with(|writer| {
+                Ok(pairs.iter().try_for_each(|(old, new)| writeln!(writer, "{old}\t{new}"))?)
+            })?;
+        }
+        Ok(output)
     }
 
     /// Writes a `vector` file.

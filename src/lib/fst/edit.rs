@@ -1,6 +1,6 @@
 //! Changes made in place.
 
-use super::{Arc, Fst, State};
+use super::{Arc, Fst, Matchers, State};
 use crate::{Error, Result, Semiring};
 
 impl<W: Semiring> Fst<W> {
@@ -17,7 +17,9 @@ impl<W: Semiring> Fst<W> {
     }
 
     /// The arcs of all states. Destinations must stay states of this FST.
+    #[inline]
     pub fn all_arcs_mut(&mut self) -> &mut [Arc<W>] {
+        self.matchers = Matchers::default();
         self.arcs.to_mut()
     }
 
@@ -25,7 +27,7 @@ impl<W: Semiring> Fst<W> {
     #[inline]
     pub fn arcs_mut(&mut self, state: State) -> &mut [Arc<W>] {
         let range = self.arc_range(state);
-        &mut self.arcs.to_mut()[range]
+        &mut self.all_arcs_mut()[range]
     }
 
     /// Replaces every arc weight and final weight.
@@ -48,6 +50,7 @@ impl<W: Semiring> Fst<W> {
 
     /// Lets `edit` rearrange each state's arcs; it returns how many of the first ones stay.
     pub fn shrink_states(&mut self, mut edit: impl FnMut(State, &mut [Arc<W>]) -> usize) {
+        self.matchers = Matchers::default();
         let arcs = self.arcs.to_mut();
         let (mut from, mut to) = (0, 0);
         for (state, end) in self.offsets[1..].iter_mut().enumerate() {

@@ -3,6 +3,7 @@
 mod arc;
 mod builder;
 mod edit;
+mod matcher;
 mod store;
 
 use std::fmt;
@@ -11,6 +12,8 @@ use std::ops::Range;
 pub use arc::{Arc, Label, Side, State};
 pub use builder::{ArcList, FstBuilder};
 use fstkit_format::Properties;
+pub use fstkit_format::fst_type::SpecialKind;
+pub use matcher::{Matcher, Matchers, Rewrite, SpecialLabel};
 pub(crate) use store::ArcStore;
 
 use crate::util::prefetch;
@@ -32,6 +35,9 @@ pub struct Fst<W> {
     /// valid numberings by these bits, and so do we, but no result is right only if they are true.
     /// Writing checks them.
     pub claims: Properties,
+    /// How composition matches the labels of each side. Whatever may change a label makes both
+    /// sides plain again; sorting and matching symbols by name carry them over.
+    pub matchers: Matchers,
 }
 
 impl<W: Semiring> Fst<W> {
@@ -43,7 +49,8 @@ impl<W: Semiring> Fst<W> {
         arcs: ArcStore<W>,
     ) -> Self {
         debug_assert!(offsets.len() == finals.len() + 1 && offsets[finals.len()] == arcs.len());
-        Self { start, finals, offsets, arcs, symbols: Symbols::default(), claims: Properties::empty() }
+        let (symbols, claims, matchers) = Default::default();
+        Self { start, finals, offsets, arcs, symbols, claims, matchers }
     }
 
     /// The FST without states, which accepts nothing.

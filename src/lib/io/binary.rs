@@ -1,12 +1,13 @@
 //! What all binary FST files share: a header, symbol tables, and a body that depends on the type.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::path::Path;
 
 use fstkit_format::{ByteReader, ByteWriter, FormatError, FstType, Header, HeaderFlags, quote};
 
 use super::symbols::{read_symbols, write_symbols};
-use super::{constant, vector};
+use super::{add_on, compact, constant, edit, ngram, vector};
 use crate::{Arc, Error, Fst, Properties, Result, Side, State, Stored, Symbols, properties};
 
 /// Which kind of file to write.
@@ -30,6 +31,27 @@ pub fn read<W: Stored>(reader: &mut ByteReader) -> Result<Fst<W>> {
 
 /// Reads what follows `header`, for callers that choose the semiring by it.
 pub fn read_body<W: Stored>(reader: &mut ByteReader, header: &Header) -> Result<Fst<W>> {
+    read_nested(reader, header, 0)
+}
+
+/// Reads the body of an FST that `depth` others wrap.
+pub(super) fn read_nested<W: Stored>(reader: &mut ByteReader, header: &Header, depth: u32) -> Result<Fst<W>> {
+    let symbols = read_head::<W>(reader, header)?;
+    let mut fst = match header.fst_type {
+        FstType::Vector => vector::read(reader, header).and_then(|(fst, audit)| audit.approve(fst))?,
+        FstType::Const(width) => constant::read(reader, header, width)?,
+        FstType::Compact(compaction, width) => compact::read(reader, header, compaction, width)?,
+        FstType::Ngram => ngram::read(reader)?,
+        FstType::Edit => edit::read(reader, depth)?,
+        // The tables and claims that count are those of the wrapped FST.
+        FstType::AddOn(add_on, sides) => return add_on::read(reader, add_on, sides),
+    };
+    fst.claims = header.properties & Properties::PAIRS;
+    Ok(fst.with_symbols(symbols))
+}
+
+/// Checks that `header` is that of a usable FST over `W`, and reads the tables that follow it.
+pub(super) fn read_head<W: Stored>(reader: &mut ByteReader, header: &Header) -> Result<Symbols> {
     if header.arc_type != W::NAME {
         return Err(Error::ArcType { found: quote(header.arc_type.as_bytes()), expected: W::NAME });
     }
@@ -44,44 +66,47 @@ pub fn read_body<W: Stored>(reader: &mut ByteReader, header: &Header) -> Result<
             symbols[side] = Some(read_symbols(reader)?.into());
         }
     }
-    let mut fst = match header.fst_type {
-        FstType::Vector => vector::read(reader, header)?,
-        FstType::Const(width) => constant::read(reader, header, width)?,
-    };
-    fst.claims = header.properties & Properties::PAIRS;
-    Ok(fst.with_symbols(symbols))
+    Ok(symbols)
 }
 
-/// Writes `fst`. The caller flushes the writer.
+/// Writes `fst`, or says why it does not fit the type. The caller flushes the writer.
+///
+/// A label lookahead type renumbers one side, unless
+/// [`relabel_for_lookahead`](crate::algo::relabel_for_lookahead) has done so and told the new labels.
 pub fn write<W: Stored>(writer: &mut ByteWriter, fst: &Fst<W>, options: WriteOptions) -> Result<()> {
-    let mut header = Header::new(options.fst_type, W::NAME);
-    header.start = fst.start().map(|start| start.0);
-    header.states = Some(fst.num_states() as u32);
-    if options.align {
-        header.set_aligned();
-    }
     match options.fst_type {
         FstType::Vector => {
-            header.properties |= properties::checked_claims(fst);
-            write_head(writer, header, &fst.symbols)?;
+            write_head(writer, options.header(fst, properties::checked_claims(fst)), &fst.symbols)?;
             vector::write(writer, fst)
         }
-        FstType::Const(width) => {
-            if fst.num_arcs() as u64 > width.max() {
-                let (fst_type, most, arcs) = (options.fst_type, width.max(), fst.num_arcs());
-                return Err(Error::Unfit(format!(
-                    "{fst_type} holds at most {most} arcs, but the FST has {arcs}"
-                )));
-            }
-            header.properties |= properties::all(fst);
-            header.arcs = fst.num_arcs() as u64;
-            write_head(writer, header, &fst.symbols)?;
-            constant::write(writer, fst, width, options.align)
-        }
+        FstType::Const(width) => constant::write(writer, fst, properties::all(fst), width, options.align),
+        FstType::Compact(compaction, width) => compact::write(writer, fst, compaction, width, options),
+        FstType::Ngram => ngram::write(writer, fst, options),
+        FstType::Edit => edit::write(writer, fst, options),
+        FstType::AddOn(add_on, sides) => add_on::write(writer, fst, add_on, sides, options),
     }
 }
 
-fn write_head(writer: &mut ByteWriter, mut header: Header, symbols: &Symbols) -> Result<()> {
+impl WriteOptions {
+    /// The header for `fst`, of which `facts` are true. It counts no arcs.
+    pub(super) fn header<W: Stored>(self, fst: &Fst<W>, facts: Properties) -> Header {
+        let mut header = Header::new(self.fst_type, W::NAME);
+        header.start = fst.start().map(|start| start.0);
+        header.states = Some(fst.num_states() as u32);
+        header.properties |= facts;
+        if self.align {
+            header.set_aligned();
+        }
+        header
+    }
+
+    /// The refusal of an FST that the type cannot hold.
+    pub(super) fn unfit(self, reason: impl Display) -> Error {
+        Error::Unfit(format!("{} {reason}", self.fst_type))
+    }
+}
+
+pub(super) fn write_head(writer: &mut ByteWriter, mut header: Header, symbols: &Symbols) -> Result<()> {
     for side in Side::BOTH {
         header.flags.set(symbols_flag(side), symbols[side].is_some());
     }
@@ -108,6 +133,14 @@ pub(super) struct Audit {
 }
 
 impl Audit {
+    /// A pass of its own, for an FST that was put together after reading.
+    pub fn of<W: Stored>(fst: &Fst<W>) -> Self {
+        let mut audit = Self::default();
+        fst.all_arcs().iter().for_each(|arc| audit.arc(arc));
+        fst.final_weights().iter().for_each(|&weight| audit.weight(weight));
+        audit
+    }
+
     #[inline]
     pub fn weight<W: Stored>(&mut self, weight: W) {
         self.has_invalid_weight |= !weight.is_valid();
@@ -158,4 +191,16 @@ impl Audit {
 #[inline]
 pub(super) fn decode<T: zerocopy::FromBytes>(bytes: &[u8]) -> T {
     T::read_from_prefix(bytes).expect("the caller has checked the length").0
+}
+
+/// Reads `count` plain values, reserving no more than the bytes that are there can fill.
+pub(super) fn read_array<T: zerocopy::FromBytes>(
+    reader: &mut ByteReader,
+    count: u64,
+    part: &'static str,
+) -> Result<Vec<T>> {
+    let size = size_of::<T>();
+    let mut items = Vec::with_capacity(reader.reservable(count, size));
+    reader.records(count, size, part, |bytes| items.extend(bytes.chunks_exact(size).map(decode::<T>)))?;
+    Ok(items)
 }

@@ -1,11 +1,11 @@
 //! The body of a `const` file: an array of states, then an array of arcs.
 
-use fstkit_format::{ByteReader, ByteWriter, ConstLayout, Header, Width};
+use fstkit_format::{ByteReader, ByteWriter, ConstLayout, FstType, Header, Width};
 use zerocopy::IntoBytes;
 
-use super::binary::{Audit, decode};
+use super::binary::{Audit, WriteOptions, decode, write_head};
 use crate::fst::ArcStore;
-use crate::{Arc, Fst, Result, Side, State, Stored};
+use crate::{Arc, Fst, Properties, Result, Side, State, Stored};
 
 pub(super) fn read<W: Stored>(reader: &mut ByteReader, header: &Header, width: Width) -> Result<Fst<W>> {
     let layout = ConstLayout::new(width, size_of::<W>());
@@ -61,12 +61,19 @@ fn read_arcs<W: Stored>(reader: &mut ByteReader, count: u64, arc_bytes: usize) -
     Ok(ArcStore::Owned(arcs))
 }
 
+/// Writes a whole file, whose header states `facts`.
 pub(super) fn write<W: Stored>(
     writer: &mut ByteWriter,
     fst: &Fst<W>,
+    facts: Properties,
     width: Width,
     align: bool,
 ) -> Result<()> {
+    let (options, arcs) = (WriteOptions { fst_type: FstType::Const(width), align }, fst.num_arcs() as u64);
+    if arcs > width.max() {
+        return Err(options.unfit(format_args!("holds at most {} arcs, but the FST has {arcs}", width.max())));
+    }
+    write_head(writer, Header { arcs, ..options.header(fst, facts) }, &fst.symbols)?;
     let layout = ConstLayout::new(width, size_of::<W>());
     let mut audit = Audit::default();
     if align {

@@ -1,13 +1,18 @@
 //! Reading and writing: OpenFst's binary files, AT&T text, symbol tables and Graphviz's DOT.
 
+mod add_on;
 mod binary;
+mod compact;
 mod compile;
 mod constant;
 mod dot;
+mod edit;
+mod ngram;
 mod print;
 mod symbols;
 mod vector;
 
+pub use add_on::renumbered_side;
 pub use binary::{WriteOptions, read, read_body, read_file, write};
 pub use compile::read_text;
 pub use dot::DotOptions;

@@ -6,7 +6,8 @@ use zerocopy::IntoBytes;
 use super::binary::{Audit, decode};
 use crate::{Arc, Fst, FstBuilder, Result, State, Stored};
 
-pub(super) fn read<W: Stored>(reader: &mut ByteReader, header: &Header) -> Result<Fst<W>> {
+/// The FST may be used once the audit approves it.
+pub(super) fn read<W: Stored>(reader: &mut ByteReader, header: &Header) -> Result<(Fst<W>, Audit)> {
     let (state_bytes, arc_bytes) = (size_of::<W>() + 8, size_of::<Arc<W>>());
     let expected = header.states.map_or(usize::MAX, |states| states as usize);
     let mut builder =
@@ -48,7 +49,7 @@ pub(super) fn read<W: Stored>(reader: &mut ByteReader, header: &Header) -> Resul
     }
     let fst = builder.finish_unchecked(header.start.map(State))?;
     fst.final_weights().iter().for_each(|&weight| audit.weight(weight));
-    audit.approve(fst)
+    Ok((fst, audit))
 }
 
 pub(super) fn write<W: Stored>(writer: &mut ByteWriter, fst: &Fst<W>) -> Result<()> {

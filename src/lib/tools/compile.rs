@@ -10,7 +10,7 @@ pub struct Args {
     /// The semiring of the weights
     #[arg(long, default_value = "standard")]
     arc_type: ArcType,
-    /// The kind of file to write, such as vector or const
+    /// The kind of file to write, such as vector or const; fstconvert --help lists them
     #[arg(long, default_value = "vector")]
     fst_type: FstType,
     /// Store the input symbol table in the FST

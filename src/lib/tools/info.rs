@@ -153,7 +153,7 @@ impl Table {
             self.answer(format!("{side} matcher"), facts.get(sorted_on(side)));
         }
         for side in Side::BOTH {
-            self.answer(format!("{side} lookahead"), false);
+            self.answer(format!("{side} lookahead"), fst.matchers[side].looks_ahead());
         }
         self.property_rows(header.fst_type.storage_properties(), facts);
         Ok(())

@@ -3,6 +3,7 @@
 pub mod arcsort;
 pub mod compile;
 pub mod compose;
+pub mod convert;
 pub mod determinize;
 pub mod draw;
 pub mod equal;
@@ -11,3 +12,4 @@ pub mod minimize;
 pub mod print;
 pub mod push;
 pub mod shortestpath;
+pub mod special;

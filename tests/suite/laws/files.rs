@@ -1,14 +1,13 @@
 use std::io::{Read, Write};
 
-use fstkit::algo::{arc_sort, first_difference};
-use fstkit::io::{self, ByteReader, ByteWriter, TextOptions, TextWriter, WriteOptions};
+use fstkit::algo::{arc_sort, first_difference, relabel_for_lookahead};
+use fstkit::io::{self, ByteReader, ByteWriter, FstType, TextOptions, TextWriter, WriteOptions};
 use fstkit::{Fst, Side, Stored, SymbolTable, Symbols, Tropical, properties};
 
+use crate::support::fitting::{fitting, types_for};
 use crate::support::random::{Shape, for_seeds};
 use crate::support::sandbox::{Sandbox, bytes_of};
 use crate::support::{brute, for_arc_types, fst};
-
-const TYPES: [&str; 5] = ["vector", "const", "const8", "const16", "const64"];
 
 /// A pipe at its worst.
 struct Trickle<'a>(&'a [u8]);
@@ -28,15 +27,26 @@ fn symbols() -> Symbols {
 }
 
 fn files_round_trip<W: Stored>() {
-    for_seeds(50, |rng| {
-        let input = Shape::ANY.make::<W>(rng).with_symbols(symbols());
-        for name in TYPES {
-            let bytes = bytes_of(&input, WriteOptions { fst_type: name.parse().unwrap(), align: rng.bool() });
-            let back: Fst<W> = io::read(&mut ByteReader::new(Trickle(&bytes))).unwrap();
-            assert_eq!(first_difference(&back, &input, 0.0), None);
-            assert!(
-                back.symbols.input.as_ref().unwrap().has_same_entries(input.symbols.input.as_ref().unwrap())
-            );
+    for_seeds(20, |rng| {
+        for fst_type in types_for::<W>() {
+            let mut input = fitting::<W>(fst_type, rng).with_symbols(symbols());
+            let bytes = bytes_of(&input, WriteOptions { fst_type, align: rng.bool() });
+            let mut reader = ByteReader::new(Trickle(&bytes));
+            let back: Fst<W> = io::read(&mut reader).unwrap();
+            assert!(reader.is_at_end().unwrap(), "{fst_type}");
+            if let Some(side) = io::renumbered_side(&input, fst_type) {
+                input = relabel_for_lookahead(input, side).0;
+            }
+            if fst_type == FstType::Ngram {
+                assert_eq!((back.num_states(), back.num_arcs()), (input.num_states(), input.num_arcs()));
+                brute::assert_same(&brute::relation(&back), &brute::relation(&input), 1e-4);
+            } else {
+                assert_eq!(first_difference(&back, &input, 0.0), None, "{fst_type}");
+            }
+            match input.symbols.input.filter(|_| fst_type != FstType::Edit) {
+                Some(table) => assert!(back.symbols.input.as_ref().unwrap().has_same_entries(&table)),
+                None => assert!(back.symbols.input.is_none()),
+            }
             properties::verify(&back, properties::all(&back)).unwrap();
         }
     });
@@ -85,9 +95,10 @@ fn mapped_arcs_are_read_and_changed_like_any_others() {
 
 #[test]
 fn every_cut_off_file_is_refused() {
-    let input = fst::<Tropical>("0 1 1 2 0.5; 1 0 3 0; 1").with_symbols(symbols());
-    for name in TYPES {
-        let bytes = bytes_of(&input, WriteOptions { fst_type: name.parse().unwrap(), align: true });
+    let rng = &mut fastrand::Rng::with_seed(1);
+    for fst_type in FstType::all() {
+        let input = fitting::<Tropical>(fst_type, rng).with_symbols(symbols());
+        let bytes = bytes_of(&input, WriteOptions { fst_type, align: true });
         for length in 1..bytes.len() {
             let message =
                 io::read::<Tropical>(&mut ByteReader::new(&bytes[..length])).unwrap_err().to_string();
@@ -98,10 +109,14 @@ fn every_cut_off_file_is_refused() {
 
 #[test]
 fn a_damaged_file_is_refused_or_is_a_sound_fst() {
-    for_seeds(3000, |rng| {
-        let options =
-            WriteOptions { fst_type: rng.choice(TYPES).unwrap().parse().unwrap(), align: rng.bool() };
-        let mut bytes = bytes_of(&Shape::ANY.make::<Tropical>(rng).with_symbols(symbols()), options);
+    for_seeds(20_000, |rng| {
+        let rare = [FstType::Vector, FstType::Ngram, FstType::Edit].repeat(6);
+        let fst_type = rng.choice(FstType::all().chain(rare).collect::<Vec<_>>()).unwrap();
+        let mut input = fitting::<Tropical>(fst_type, rng);
+        if rng.bool() {
+            input.symbols = symbols();
+        }
+        let mut bytes = bytes_of(&input, WriteOptions { fst_type, align: rng.bool() });
         for _ in 0..rng.usize(1..4) {
             let at = rng.usize(..bytes.len());
             bytes[at] = *rng.choice(&[0, 1, 0x7f, 0x80, 0xff]).unwrap();
@@ -117,4 +132,31 @@ fn a_damaged_file_is_refused_or_is_a_sound_fst() {
             assert!(fst.all_arcs().iter().all(|arc| !{ arc.weight.0 }.is_nan()));
         }
     });
+}
+
+/// An `edit` file around `wrapped`, in which state 1 of `edited` replaces state 0, its state 0 is
+/// added as state 2, and state 1 gets a new final weight.
+fn edit_file(wrapped: &[u8], edited: &str, replacements: [[i32; 2]; 2]) -> Vec<u8> {
+    let [unedited, empty] = [FstType::Edit, FstType::Vector]
+        .map(|fst_type| bytes_of(&Fst::<Tropical>::empty(), WriteOptions { fst_type, align: false }));
+    let header = &unedited[..unedited.len() - 2 * empty.len() - 20];
+    let mut bytes = [header, wrapped, &bytes_of(&fst::<Tropical>(edited), WriteOptions::default())].concat();
+    let tail = [&[2, 0], replacements.as_flattened(), &[1, 0, 1, 2.5_f32.to_bits() as i32, 1]].concat();
+    bytes.extend(tail.into_iter().flat_map(i32::to_le_bytes));
+    bytes
+}
+
+#[test]
+fn edits_are_applied_or_refused() {
+    let wrapped = bytes_of(&fst::<Tropical>("0 1 1 1; 1"), WriteOptions::default());
+    let read = |bytes: &[u8]| io::read::<Tropical>(&mut ByteReader::new(bytes));
+    let edited = "1 0 7 7; 0 1 8 8";
+    let found = read(&edit_file(&wrapped, edited, [[0, 1], [2, 0]])).unwrap();
+    assert_eq!(first_difference(&found, &fst("1 2.5; 0 0 7 7; 2 1 8 8"), 0.0), None);
+    for replacements in [[[0, 1], [1, 0]], [[0, 0], [2, 0]], [[3, 1], [2, 0]], [[0, 2], [2, 0]]] {
+        let message = read(&edit_file(&wrapped, edited, replacements)).unwrap_err().to_string();
+        assert!(message.contains("the edits do not fit"), "{message}");
+    }
+    let nested = (0..100).fold(wrapped, |inner, _| edit_file(&inner, edited, [[0, 1], [2, 0]]));
+    assert!(read(&nested).unwrap_err().to_string().contains("nested more than"));
 }

@@ -4,6 +4,7 @@ mod compose;
 mod determinize;
 mod distance;
 mod files;
+mod fst_types;
 mod minimize;
 mod paths;
 mod push;

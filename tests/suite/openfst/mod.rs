@@ -1,5 +1,6 @@
 //! Our tools beside OpenFst 1.8.4's, on seeded random machines.
 
+mod fst_types;
 mod pipeline;
 mod text;
 

@@ -3,5 +3,6 @@
 mod draw;
 mod failures;
 mod flags;
+mod fst_types;
 mod outputs;
 mod text;

@@ -13,21 +13,29 @@
 //! Allauzen, Riley and Schalkwyk, "Filters for Efficient Composition of Weighted Finite-State
 //! Transducers", CIAA 2010.
 
+mod eager;
 mod expand;
 mod filter;
+mod lookahead;
+mod marks;
 mod operand;
+mod special;
 mod stored;
 
-use expand::{Composer, Pair};
+use eager::expand_all;
+use expand::Composer;
 pub use filter::ComposeFilter;
-use operand::Operand;
+use lookahead::Lookahead;
+pub(crate) use lookahead::NextLabels;
+pub use lookahead::relabel_for_lookahead;
+pub(super) use marks::Marks;
+use special::SpecialOperand;
 use stored::StoredOperand;
 
 use super::arc_sort::sort_by_key;
 use crate::graph::coaccessible;
 use crate::properties::{START_ON_NO_CYCLE, is_sorted, sorted_on};
-use crate::util::{IdTable, prefetch};
-use crate::{Arc, Error, Fst, FstBuilder, Result, Semiring, Side, State, Symbols, progress};
+use crate::{Fst, Matcher, Result, Semiring, Side, Symbols};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ComposeOptions {
@@ -44,14 +52,43 @@ impl Default for ComposeOptions {
 
 /// Composes two FSTs, which need not be sorted. Labels meet by number; call
 /// [`match_symbols`](super::match_symbols) first to have them meet by name.
-pub fn compose<W: Semiring>(first: Fst<W>, mut second: Fst<W>, options: &ComposeOptions) -> Result<Fst<W>> {
+///
+/// The [`Matcher`] of each side that meets is honoured. Lookahead needs the filter `Auto`, and is
+/// left out if the other operand has a special label.
+pub fn compose<W: Semiring>(
+    mut first: Fst<W>,
+    mut second: Fst<W>,
+    options: &ComposeOptions,
+) -> Result<Fst<W>> {
+    let is_special = first.matchers.output.special().or(second.matchers.input.special()).is_some();
+    let looking_side = (options.filter == ComposeFilter::Auto && !is_special)
+        .then(|| looking_side(&first, &second))
+        .flatten();
+    let operands = [(&mut first, Side::Output), (&mut second, Side::Input)];
+    let looks_at_labels = operands
+        .iter()
+        .any(|(fst, side)| looking_side == Some(*side) && fst.matchers[*side] == Matcher::LabelLookahead);
+    for (fst, side) in operands {
+        if looks_at_labels || looking_side == Some(side) || fst.matchers[side].special().is_some() {
+            make_searchable(fst, side);
+        }
+    }
     let searchable = choose_searchable(&first, &mut second);
     let mut composer = Composer {
         first: StoredOperand::new(&first, Side::Output, searchable[0]),
         second: StoredOperand::new(&second, Side::Input, searchable[1]),
         filter: options.filter,
     };
-    let mut result = expand_all(&mut composer)?;
+    let mut result = if is_special {
+        let (first, second) = (SpecialOperand::new(composer.first), SpecialOperand::new(composer.second));
+        let mut composer = Composer { first, second, filter: options.filter };
+        let result = expand_all(&mut composer)?;
+        composer.first.finish().and(composer.second.finish()).and(Ok(result))?
+    } else if let Some(side) = looking_side {
+        expand_all(&mut Lookahead::new(composer, side))?
+    } else {
+        expand_all(&mut composer)?
+    };
     if options.connect {
         let reaches_final = coaccessible(&result, |_| true);
         result.retain_states(&reaches_final);
@@ -59,6 +96,21 @@ pub fn compose<W: Semiring>(first: Fst<W>, mut second: Fst<W>, options: &Compose
     result.claims = first.claims & second.claims & START_ON_NO_CYCLE;
     Ok(result
         .with_symbols(Symbols { input: first.symbols.input.clone(), output: second.symbols.output.clone() }))
+}
+
+/// The side that meets of the operand that looks ahead. As in OpenFst, that is the first one that
+/// is marked for it and sorted.
+fn looking_side<W: Semiring>(first: &Fst<W>, second: &Fst<W>) -> Option<Side> {
+    let can_look = |&(fst, side): &(&Fst<W>, Side)| fst.matchers[side].looks_ahead() && is_sorted(fst, side);
+    [(first, Side::Output), (second, Side::Input)].into_iter().find(can_look).map(|(_, side)| side)
+}
+
+/// Sorts on `side` unless that is so already, and claims it.
+fn make_searchable<W: Semiring>(fst: &mut Fst<W>, side: Side) {
+    if !is_sorted(fst, side) {
+        sort_by_key(fst, |arc| (arc.label(side), arc.label(side.other())));
+    }
+    fst.claims.record(sorted_on(side), true);
 }
 
 /// Which operands labels are looked up in. That decides the order of arcs, so it follows OpenFst:
@@ -70,76 +122,9 @@ fn choose_searchable<W: Semiring>(first: &Fst<W>, second: &mut Fst<W>) -> [bool;
     match [0, 1].map(|i| sorted[i] && claimed[i]) {
         [false, false] if sorted[0] => [true, false],
         [false, false] => {
-            if !sorted[1] {
-                sort_by_key(second, |arc| (arc.ilabel, arc.olabel));
-            }
+            make_searchable(second, Side::Input);
             [false, true]
         }
         trusted => trusted,
-    }
-}
-
-/// Builds every pair that the start reaches, numbered in the order they are found.
-fn expand_all<W: Semiring>(composer: &mut Composer<impl Operand<W>, impl Operand<W>>) -> Result<Fst<W>> {
-    /// Arcs are made a batch at a time and their destinations looked up afterwards, so that the
-    /// cache misses of those look-ups overlap.
-    const BATCH_ARCS: usize = 256;
-
-    let Some(start) = composer.start() else { return Ok(Fst::empty()) };
-    let mut pairs = PairTable::default();
-    pairs.number(start);
-    let mut builder = FstBuilder::default();
-    let mut destinations: Vec<Pair> = Vec::new();
-    while builder.num_states() < pairs.pairs.len() {
-        while destinations.len() < BATCH_ARCS
-            && let Some(&pair) = pairs.pairs.get(builder.num_states())
-        {
-            composer.prefetch(&pairs.pairs[builder.num_states()..]);
-            let final_weight = composer.expand(pair, |ilabel, olabel, weight, next| {
-                pairs.table.prefetch(next.hash());
-                destinations.push(next);
-                builder.push_arc(Arc::new(ilabel, olabel, weight, State::NONE));
-            })?;
-            builder.end_state(final_weight);
-        }
-        destinations.iter().for_each(|&pair| pairs.prefetch_key(pair));
-        let arcs = builder.arcs_mut();
-        let first_new = arcs.len() - destinations.len();
-        for (arc, pair) in arcs[first_new..].iter_mut().zip(destinations.drain(..)) {
-            arc.next = pairs.number(pair);
-        }
-        if pairs.pairs.len() > State::LIMIT {
-            return Err(Error::TooManyStates);
-        }
-        progress::report("composing", pairs.pairs.len(), first_new);
-    }
-    builder.finish_unchecked(Some(State(0)))
-}
-
-#[derive(Default)]
-struct PairTable {
-    pairs: Vec<Pair>,
-    table: IdTable,
-}
-
-impl PairTable {
-    #[inline]
-    fn prefetch_key(&self, pair: Pair) {
-        if let Some(id) = self.table.find(pair.hash(), |_| true) {
-            prefetch(&self.pairs, id as usize);
-        }
-    }
-
-    #[inline]
-    fn number(&mut self, pair: Pair) -> State {
-        let new = self.pairs.len() as u32;
-        State(
-            self.table.find_or_insert(pair.hash(), new, |id| self.pairs[id as usize] == pair).unwrap_or_else(
-                || {
-                    self.pairs.push(pair);
-                    new
-                },
-            ),
-        )
     }
 }

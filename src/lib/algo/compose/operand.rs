@@ -18,6 +18,8 @@ pub(crate) enum Access {
     /// They are listed, and their labels looked up in the other operand.
     Walk,
     Either,
+    /// Some stand for labels other than their own, so the other operand's are looked up here.
+    Search,
 }
 
 /// One side of a composition: stored, or computed as its states are asked for.

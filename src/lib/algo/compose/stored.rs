@@ -16,9 +16,9 @@ const NEEDS_EPSILON: u32 = 4;
 const FLAG_BITS: u32 = 3;
 
 pub(crate) struct StoredOperand<'a, W> {
-    fst: &'a Fst<W>,
-    side: Side,
-    access: Access,
+    pub fst: &'a Fst<W>,
+    pub side: Side,
+    pub access: Access,
     /// Per state: the flags above, and over them the place of its index in `indexes`.
     notes: Vec<u32>,
     indexes: Vec<OnceCell<LabelIndex>>,
@@ -51,6 +51,37 @@ impl<'a, W: Semiring> StoredOperand<'a, W> {
         self.indexes[(self.notes[state] >> FLAG_BITS) as usize]
             .get_or_init(|| LabelIndex::new(self.fst.arcs(state), self.side))
     }
+
+    /// Arcs of `state` that start with all those that have `label`.
+    #[inline(always)]
+    fn seek(&self, state: State, label: Label) -> &'a [Arc<W>] {
+        let mut arcs = self.fst.arcs(state);
+        if arcs.len() > MOST_UNINDEXED_ARCS {
+            arcs = &arcs[self.index(state).bucket(label)];
+        }
+        skip_below(arcs, self.side, label)
+    }
+
+    /// The arcs with `label` of a state that has been opened.
+    #[inline]
+    pub fn labelled(&self, state: State, label: Label) -> &'a [Arc<W>] {
+        with_label(self.seek(state, label), self.side, label)
+    }
+}
+
+#[inline(always)]
+fn skip_below<W>(sorted: &[Arc<W>], side: Side, label: Label) -> &[Arc<W>] {
+    if sorted.first().is_some_and(|arc| arc.label(side) < label) {
+        return &sorted[sorted.partition_point(|arc| arc.label(side) < label)..];
+    }
+    sorted
+}
+
+/// Those of the arcs, which are sorted on `side`, that have `label` there.
+#[inline]
+pub(super) fn with_label<W>(sorted: &[Arc<W>], side: Side, label: Label) -> &[Arc<W>] {
+    let rest = skip_below(sorted, side, label);
+    &rest[..rest.iter().take_while(|arc| arc.label(side) == label).count()]
 }
 
 impl<W: Semiring> Operand<W> for StoredOperand<'_, W> {
@@ -83,14 +114,7 @@ impl<W: Semiring> Operand<W> for StoredOperand<'_, W> {
 
     #[inline]
     fn matches(&self, state: State, label: Label, found: impl FnMut(&Arc<W>)) {
-        let mut arcs = self.fst.arcs(state);
-        if arcs.len() > MOST_UNINDEXED_ARCS {
-            arcs = &arcs[self.index(state).bucket(label)];
-        }
-        if arcs.first().is_some_and(|arc| arc.label(self.side) < label) {
-            arcs = &arcs[arcs.partition_point(|arc| arc.label(self.side) < label)..];
-        }
-        arcs.iter().take_while(|arc| arc.label(self.side) == label).for_each(found);
+        self.seek(state, label).iter().take_while(|arc| arc.label(self.side) == label).for_each(found);
     }
 
     fn positions(&self, state: State, labels: impl Iterator<Item = Label>) -> Vec<u32> {

@@ -1,0 +1,211 @@
+//! A stored FST with a phi, rho or sigma label as an operand of composition.
+//!
+//! Epsilon is never matched by a special label, and never looked for beyond a phi arc.
+
+use std::cell::{Cell, RefCell};
+
+use foldhash::HashMap;
+
+use super::operand::{Access, Operand, Outline};
+use super::stored::StoredOperand;
+use crate::graph::Loop;
+use crate::{Arc, Error, Label, Result, Semiring, Side, SpecialKind, SpecialLabel, State};
+
+/// A search down a chain of phi arcs is remembered at every so many states, so that a long chain is
+/// not walked again from each of its states. Those of language models are shorter than this.
+const SHORTCUT_SPACING: u32 = 16;
+
+/// Without a special label, it is the stored operand.
+pub(super) struct SpecialOperand<'a, W> {
+    stored: StoredOperand<'a, W>,
+    special: Option<SpecialLabel>,
+    copies_labels: bool,
+    /// Empty unless the label is phi.
+    links: Vec<Link<'a, W>>,
+    /// Where the search for a label from a state ends, and what the phi arcs on the way weigh.
+    shortcuts: RefCell<HashMap<(State, Label), (State, W)>>,
+    /// Whether the other operand has asked for the special label itself.
+    is_misused: Cell<bool>,
+}
+
+/// A state's place in its chain of phi arcs.
+#[derive(Clone)]
+enum Link<'a, W> {
+    Unseen,
+    /// On the chain that is being followed.
+    Entered,
+    Last,
+    Inner {
+        phi: &'a Arc<W>,
+        arcs_to_last: u32,
+        final_weight: W,
+    },
+}
+
+impl<'a, W: Semiring> SpecialOperand<'a, W> {
+    /// The operand must be searchable if it has a special label.
+    pub fn new(stored: StoredOperand<'a, W>) -> Self {
+        let (fst, special) = (stored.fst, stored.fst.matchers[stored.side].special());
+        let is_phi = special.is_some_and(|special| special.kind == SpecialKind::Phi);
+        Self {
+            stored,
+            special,
+            copies_labels: special.is_some_and(|special| special.copies_labels(fst)),
+            links: vec![Link::Unseen; if is_phi { fst.num_states() } else { 0 }],
+            shortcuts: RefCell::default(),
+            is_misused: Cell::new(false),
+        }
+    }
+
+    /// Fails if a search met what it could not report at the time.
+    pub fn finish(&self) -> Result<()> {
+        match self.special {
+            Some(SpecialLabel { kind, label, .. }) if self.is_misused.get() => Err(self.fault(format!(
+                "has {label} as its {} label, but the other one has arcs with that label too",
+                kind.name()
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn fault(&self, fact: String) -> Error {
+        let which = if self.stored.side == Side::Output { "first" } else { "second" };
+        Error::Unfit(format!("the {which} FST {fact}"))
+    }
+
+    /// Opens and links the states that phi arcs lead to from `state`.
+    #[cold]
+    fn link_chain(&mut self, mut state: State, phi: SpecialLabel) -> Result<()> {
+        let mut chain = Vec::new();
+        while let Link::Unseen = self.links[state] {
+            self.stored.open(state)?;
+            match self.stored.labelled(state, phi.label) {
+                arcs if arcs.iter().all(|arc| phi.phi_loop && arc.next == state) => {
+                    self.links[state] = Link::Last
+                }
+                [arc] => {
+                    self.links[state] = Link::Entered;
+                    chain.push((state, arc));
+                    state = arc.next;
+                }
+                arcs => return Err(self.fault(format!("has {} phi arcs at state {state}", arcs.len()))),
+            }
+        }
+        let mut arcs_to_last = match self.links[state] {
+            Link::Entered => {
+                let cycle = Loop::by_following(state, |at| self.stored.labelled(at, phi.label)[0].clone());
+                let cycle = cycle.describe(&self.stored.fst.symbols);
+                return Err(self.fault(format!("has a cycle of phi arcs, which never ends\n  {cycle}")));
+            }
+            Link::Inner { arcs_to_last, .. } => arcs_to_last,
+            _ => 0,
+        };
+        for (state, phi) in chain.into_iter().rev() {
+            arcs_to_last += 1;
+            let (own, inherited) = (self.stored.final_weight(state), self.final_weight(phi.next));
+            let final_weight =
+                if own.is_zero() && !inherited.is_zero() { phi.weight.times(&inherited) } else { own };
+            self.links[state] = Link::Inner { phi, arcs_to_last, final_weight };
+        }
+        Ok(())
+    }
+
+    /// Follows phi arcs to the first state that has `label`, or else to the last. Returns it, the
+    /// weight of the way, and its arcs with that label.
+    #[inline]
+    fn fall_back(&self, mut state: State, label: Label) -> (State, W, &'a [Arc<W>]) {
+        // The states to leave shortcuts at, each with the weight of the stretch before it.
+        let (mut stops, mut weight) = (Vec::new(), W::one());
+        let found = loop {
+            let found = self.stored.labelled(state, label);
+            let Some(Link::Inner { phi, arcs_to_last, .. }) =
+                self.links.get(state.index()).filter(|_| found.is_empty())
+            else {
+                break found;
+            };
+            if arcs_to_last % SHORTCUT_SPACING == 0 {
+                if let Some((end, rest)) = self.shortcuts.borrow().get(&(state, label)) {
+                    (state, weight) = (*end, weight.times(rest));
+                    continue;
+                }
+                stops.push((state, std::mem::replace(&mut weight, W::one())));
+            }
+            (state, weight) = (phi.next, weight.times(&phi.weight));
+        };
+        for (stop, before) in stops.into_iter().rev() {
+            let mut shortcuts = self.shortcuts.borrow_mut();
+            if shortcuts.len() > self.links.len() {
+                shortcuts.clear();
+            }
+            shortcuts.insert((stop, label), (state, weight.clone()));
+            weight = before.times(&weight);
+        }
+        (state, weight, found)
+    }
+}
+
+impl<W: Semiring> Operand<W> for SpecialOperand<'_, W> {
+    fn start(&self) -> Option<State> {
+        self.stored.start()
+    }
+
+    #[inline]
+    fn open(&mut self, state: State) -> Result<Outline> {
+        let outline = self.stored.open(state)?;
+        let Some(special) = self.special else { return Ok(outline) };
+        if let Some(Link::Unseen) = self.links.get(state.index()) {
+            self.link_chain(state, special)?;
+        }
+        if self.stored.labelled(state, special.label).is_empty() {
+            return Ok(outline);
+        }
+        // A phi arc with label 0 is no epsilon that must be taken. It still counts as one for the
+        // filter's flag, which only splits states as OpenFst does.
+        Ok(Outline { needs_epsilon: false, access: Access::Search, ..outline })
+    }
+
+    #[inline]
+    fn final_weight(&self, state: State) -> W {
+        match self.links.get(state.index()) {
+            Some(Link::Inner { final_weight, .. }) => final_weight.clone(),
+            _ => self.stored.final_weight(state),
+        }
+    }
+
+    #[inline]
+    fn arcs(&self, state: State) -> &[Arc<W>] {
+        self.stored.arcs(state)
+    }
+
+    #[inline]
+    fn matches(&self, state: State, label: Label, mut found: impl FnMut(&Arc<W>)) {
+        let special = match self.special {
+            Some(special) if label == special.label => {
+                return self.is_misused.update(|is_misused| is_misused || !label.is_epsilon());
+            }
+            Some(special) if !label.is_epsilon() => special,
+            _ => return self.stored.matches(state, label, found),
+        };
+        let (state, weight, exact) = self.fall_back(state, label);
+        // Where a chain of phi arcs ends, any that are left are loops, and act as rho arcs.
+        let takes_any = exact.is_empty() || special.kind == SpecialKind::Sigma;
+        let wild = if takes_any { self.stored.labelled(state, special.label) } else { &[] };
+        for (at, arc) in exact.iter().chain(wild).enumerate() {
+            let mut arc = Arc { weight: weight.times(&arc.weight), ..arc.clone() };
+            let outer = arc.label_mut(self.stored.side.other());
+            if at >= exact.len() && self.copies_labels && *outer == special.label {
+                *outer = label;
+            }
+            found(&arc);
+        }
+    }
+
+    fn positions(&self, state: State, labels: impl Iterator<Item = Label>) -> Vec<u32> {
+        self.stored.positions(state, labels)
+    }
+
+    #[inline]
+    fn prefetch(&self, soon: State, later: State) {
+        self.stored.prefetch(soon, later);
+    }
+}
