@@ -94,11 +94,20 @@ pub fn all<W: Semiring>(fst: &Fst<W>) -> Properties {
     all_given(fst, &Components::new(fst, |_| true))
 }
 
-pub(crate) fn all_given<W: Semiring>(fst: &Fst<W>, components: &Components) -> Properties {
+pub(crate) fn all_but_cycles<W: Semiring>(fst: &Fst<W>) -> Properties {
     let mut facts = local(fst);
     facts.record(Properties::INPUT_DETERMINISTIC, repeated_label(fst, Side::Input).is_none());
     facts.record(Properties::OUTPUT_DETERMINISTIC, repeated_label(fst, Side::Output).is_none());
     facts.record(Properties::STRING, is_string(fst));
+    if fst.start().is_some() || fst.num_states() == 0 {
+        facts.record(Properties::ACCESSIBLE, !accessible(fst, |_| true).contains(&false));
+        facts.record(Properties::COACCESSIBLE, !coaccessible(fst, |_| true).contains(&false));
+    }
+    facts
+}
+
+pub(crate) fn all_given<W: Semiring>(fst: &Fst<W>, components: &Components) -> Properties {
+    let mut facts = all_but_cycles(fst);
     if fst.start().is_none() && fst.num_states() > 0 {
         return facts;
     }
@@ -109,8 +118,6 @@ pub(crate) fn all_given<W: Semiring>(fst: &Fst<W>, components: &Components) -> P
     );
     let returns = |start| fst.arcs(start).iter().any(|arc| components.of[arc.next] == components.of[start]);
     facts.record(Properties::START_ON_CYCLE, fst.start().is_some_and(returns));
-    facts.record(Properties::ACCESSIBLE, !accessible(fst, |_| true).contains(&false));
-    facts.record(Properties::COACCESSIBLE, !coaccessible(fst, |_| true).contains(&false));
     facts
 }
 

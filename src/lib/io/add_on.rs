@@ -4,10 +4,10 @@ use fstkit_format::fst_type::{AddOn, Sides};
 use fstkit_format::{ByteReader, ByteWriter, FstType, Header, Width};
 
 use super::binary::{WriteOptions, read_body};
-use super::constant;
+use super::{constant, facts};
 use crate::algo::compose::NextLabels;
 use crate::algo::relabel_for_lookahead;
-use crate::{Fst, Label, Matcher, Result, Rewrite, Side, SpecialKind, SpecialLabel, Stored, properties};
+use crate::{Fst, Label, Matcher, Result, Rewrite, Side, SpecialKind, SpecialLabel, Stored};
 
 const PART: &str = "the data for composition";
 const NO_LABEL: Label = Label(-1);
@@ -109,7 +109,7 @@ pub(super) fn write<W: Stored>(
         )));
     }
 
-    let facts = properties::all(fst);
+    let facts = facts::all(fst);
     options.header(&Fst::<W>::empty(), facts).write(writer)?;
     writer.put(&AddOn::MAGIC)?;
     constant::write(writer, fst, facts, Width::U32, options.align)?;

@@ -7,7 +7,7 @@ use std::path::Path;
 use fstkit_format::{ByteReader, ByteWriter, FormatError, FstType, Header, HeaderFlags, quote};
 
 use super::symbols::{read_symbols, write_symbols};
-use super::{add_on, compact, constant, edit, ngram, vector};
+use super::{add_on, compact, constant, edit, facts, ngram, vector};
 use crate::{Arc, Error, Fst, Properties, Result, Side, State, Stored, Symbols, properties};
 
 /// Which kind of file to write.
@@ -79,7 +79,7 @@ pub fn write<W: Stored>(writer: &mut ByteWriter, fst: &Fst<W>, options: WriteOpt
             write_head(writer, options.header(fst, properties::checked_claims(fst)), &fst.symbols)?;
             vector::write(writer, fst)
         }
-        FstType::Const(width) => constant::write(writer, fst, properties::all(fst), width, options.align),
+        FstType::Const(width) => constant::write(writer, fst, facts::all(fst), width, options.align),
         FstType::Compact(compaction, width) => compact::write(writer, fst, compaction, width, options),
         FstType::Ngram => ngram::write(writer, fst, options),
         FstType::Edit => edit::write(writer, fst, options),

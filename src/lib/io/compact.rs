@@ -6,6 +6,7 @@ use fstkit_format::{ByteReader, ByteWriter, Header, Width};
 use zerocopy::IntoBytes;
 
 use super::binary::{Audit, WriteOptions, decode, write_head};
+use super::facts;
 use crate::fst::ArcStore;
 use crate::{Arc, Fst, Label, Result, Semiring, State, Stored, properties};
 
@@ -92,7 +93,7 @@ pub(super) fn write<W: Stored>(
     if let Some(reason) = misfit(fst, layout, width) {
         return Err(options.unfit(reason));
     }
-    let header = Header { arcs: fst.num_arcs() as u64, ..options.header(fst, properties::all(fst)) };
+    let header = Header { arcs: fst.num_arcs() as u64, ..options.header(fst, facts::all(fst)) };
     write_head(writer, header, &fst.symbols)?;
 
     if layout.next_at.is_some() {

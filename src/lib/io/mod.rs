@@ -7,6 +7,7 @@ mod compile;
 mod constant;
 mod dot;
 mod edit;
+mod facts;
 mod ngram;
 mod print;
 mod symbols;

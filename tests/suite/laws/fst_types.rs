@@ -2,11 +2,13 @@
 
 use fstkit::algo::{ComposeOptions, arc_sort, compose, connect, match_symbols, relabel_for_lookahead};
 use fstkit::io::{self, ByteReader, WriteOptions};
-use fstkit::{Arc, ArcList, Fst, FstBuilder, Label, Matcher, Rewrite, Semiring, Side, SpecialKind, SpecialLabel, State};
+use fstkit::{
+    Arc, ArcList, Fst, FstBuilder, Label, Matcher, Rewrite, Semiring, Side, SpecialKind, SpecialLabel, State,
+};
 use fstkit::{SymbolTable, Symbols, Tropical};
 
 use super::scale::{SIZE, chain};
-use crate::support::fitting::{SPECIAL, in_order, with_special_arcs};
+use crate::support::fitting::{SPECIAL, backoff_model, in_order, with_special_arcs};
 use crate::support::random::{ALPHABET, Shape, for_seeds};
 use crate::support::sandbox::bytes_of;
 use crate::support::{brute, for_arc_types, fst};
@@ -70,7 +72,11 @@ fn special_labels_mean_their_arcs<W: Semiring>() {
         let (own, other) = (with_special_arcs(&base, side, special, rng), Shape::ACYCLIC.make::<W>(rng));
         let expected = meet(side, spelled_out(&own, side, special), other.clone(), true);
         let own = arc_sort(own, *rng.choice(&Side::BOTH).unwrap());
-        brute::assert_same(&brute::relation(&meet(side, own, other, true)), &brute::relation(&expected), 1e-4);
+        brute::assert_same(
+            &brute::relation(&meet(side, own, other, true)),
+            &brute::relation(&expected),
+            1e-4,
+        );
     });
 }
 
@@ -96,7 +102,11 @@ fn lookahead_keeps_the_relation<W: Semiring>() {
             }
         }
         let found = meet(side, own, other, rng.bool());
-        brute::assert_same(&brute::relation_up_to(&found, [3; 2]), &brute::relation_up_to(&expected, [3; 2]), 1e-4);
+        brute::assert_same(
+            &brute::relation_up_to(&found, [3; 2]),
+            &brute::relation_up_to(&expected, [3; 2]),
+            1e-4,
+        );
     });
 }
 
@@ -168,6 +178,17 @@ fn a_long_chain_of_phi_arcs_is_walked_once() {
 }
 
 #[test]
+fn a_model_may_have_sparse_labels_and_unsorted_arcs() {
+    for_seeds(50, |rng| {
+        let mut model = backoff_model::<Tropical>(rng);
+        for arc in model.all_arcs_mut().iter_mut().filter(|arc| arc.ilabel == Label(1)) {
+            (arc.ilabel, arc.olabel) = (Label(i32::MAX), Label(i32::MAX));
+        }
+        brute::assert_same(&brute::relation(&through_file(&model, "ngram")), &brute::relation(&model), 1e-4);
+    });
+}
+
+#[test]
 fn a_model_of_huge_order_is_written_and_read() {
     // The histories are the start, and each run of the word 1.
     let mut list = ArcList::default();
@@ -183,7 +204,10 @@ fn lookahead_on_long_chains_and_wide_states() {
     for is_ring in [false, true] {
         let silent = chain::<Tropical>(|_| (1, 0), is_ring);
         for name in ["olabel_lookahead", "arc_lookahead"] {
-            assert_eq!(meet(Side::Output, through_file(&silent, name), fst("0"), true).num_states(), SIZE + 1);
+            assert_eq!(
+                meet(Side::Output, through_file(&silent, name), fst("0"), true).num_states(),
+                SIZE + 1
+            );
         }
     }
     // Each word has a state of its own, from which it and all later ones can come next.
@@ -195,10 +219,15 @@ fn lookahead_on_long_chains_and_wide_states() {
     grammar.set_final(State(0), Tropical::one());
     let (words, grammar) = (words.finish(Some(State(1))).unwrap(), grammar.finish(Some(State(0))).unwrap());
     for name in ["olabel_lookahead", "arc_lookahead"] {
-        let result = meet(Side::Output, through_file(&arc_sort(words.clone(), Side::Output), name), grammar.clone(), true);
+        let result = meet(
+            Side::Output,
+            through_file(&arc_sort(words.clone(), Side::Output), name),
+            grammar.clone(),
+            true,
+        );
         assert!(result.num_arcs() >= 2 * SIZE - 2);
     }
     let mut wide = grammar.clone();
     wide.matchers.output = Matcher::ArcLookahead;
-    assert_eq!(meet(Side::Output, wide, grammar, true).num_arcs(), 2 * SIZE);
+    assert_eq!(meet(Side::Output, wide, grammar, true).num_arcs(), SIZE);
 }

@@ -18,7 +18,8 @@ fn named<W: Stored>(fst: Fst<W>) -> Fst<W> {
 }
 
 fn sorted_lines(sandbox: &Sandbox, name: &str) -> Vec<String> {
-    let mut lines: Vec<_> = String::from_utf8(sandbox.read(name)).unwrap().lines().map(String::from).collect();
+    let mut lines: Vec<_> =
+        String::from_utf8(sandbox.read(name)).unwrap().lines().map(String::from).collect();
     lines.sort();
     lines
 }
@@ -78,7 +79,9 @@ fn label_lookahead_files_and_pairs_are_the_same() {
         let shape = if side == Side::Input { Shape::FINITE } else { Shape::ACYCLIC };
         sandbox.write_fst("a", &shape.make::<Tropical>(rng));
         let line = |name| {
-            format!("fstconvert --fst_type={letter}label_lookahead --save_relabel_{letter}pairs={name}.txt a {name}")
+            format!(
+                "fstconvert --fst_type={letter}label_lookahead --save_relabel_{letter}pairs={name}.txt a {name}"
+            )
         };
         sandbox.theirs(&line("theirs")).success();
         sandbox.ours(&line("ours")).success();
@@ -105,9 +108,14 @@ fn compose_alike<W: Stored>(sandbox: &Sandbox, side: Side, flags: &str) -> bool 
         return false;
     }
     sandbox.ours(&format!("{line} ours")).success();
-    let [own, other, ours, theirs] = ["own", "other", "ours", "theirs"].map(|name| sandbox.read_fst::<W>(name));
+    let [own, other, ours, theirs] =
+        ["own", "other", "ours", "theirs"].map(|name| sandbox.read_fst::<W>(name));
     let difference = fstkit::algo::first_difference(&ours, &theirs, 1.0 / 1024.0);
-    assert_eq!(difference, None, "{line}\n{:?} {own:?}\nother {other:?}\nours {ours:?}\ntheirs {theirs:?}", own.matchers);
+    assert_eq!(
+        difference, None,
+        "{line}\n{:?} {own:?}\nother {other:?}\nours {ours:?}\ntheirs {theirs:?}",
+        own.matchers
+    );
     true
 }
 
@@ -138,7 +146,11 @@ fn special_composition<W: Stored>() {
         sandbox.ours(&format!("{line} own")).success();
         assert_eq!(sandbox.read_fst::<W>("own").matchers, sandbox.read_fst::<W>("theirs").matchers);
         let filter = rng.choice(["auto", "auto", "alt_sequence", "match", "trivial", "null"]).unwrap();
-        compared += u32::from(compose_alike::<W>(&sandbox, side, &format!("--connect=false --compose_filter={filter}")));
+        compared += u32::from(compose_alike::<W>(
+            &sandbox,
+            side,
+            &format!("--connect=false --compose_filter={filter}"),
+        ));
     });
     assert!(compared >= 30);
 }
@@ -154,13 +166,16 @@ fn lookahead_composition<W: Stored>() {
     for_seeds(40, |rng| {
         let (side, letter, label) =
             *rng.choice(&[(Side::Input, 'i', "ilabel"), (Side::Output, 'o', "olabel")]).unwrap();
-        let (name, [mut own, other]) = (if rng.bool() { "arc" } else { label }, [(); 2].map(|()| Shape::ANY.make::<W>(rng)));
+        let (name, [mut own, other]) =
+            (if rng.bool() { "arc" } else { label }, [(); 2].map(|()| Shape::ANY.make::<W>(rng)));
         // Lookahead is all about epsilons, so there should be many.
         for arc in own.all_arcs_mut().iter_mut().filter(|_| rng.u8(..3) == 0) {
             *arc.label_mut(side) = Label::EPSILON;
         }
         sandbox.write_fst("a", &arc_sort(own, side));
-        sandbox.ours(&format!("fstconvert --fst_type={name}_lookahead --save_relabel_{letter}pairs=pairs a own")).success();
+        sandbox
+            .ours(&format!("fstconvert --fst_type={name}_lookahead --save_relabel_{letter}pairs=pairs a own"))
+            .success();
         let mut other = other;
         if name == "arc" {
             other = maybe_sorted(other, side.other(), rng);
@@ -177,7 +192,11 @@ fn lookahead_composition<W: Stored>() {
         }
         sandbox.write_fst("other", &other);
         let filter = if rng.u8(..8) == 0 { "sequence" } else { "auto" };
-        compared += u32::from(compose_alike::<W>(&sandbox, side, &format!("--connect=false --compose_filter={filter}")));
+        compared += u32::from(compose_alike::<W>(
+            &sandbox,
+            side,
+            &format!("--connect=false --compose_filter={filter}"),
+        ));
     });
     assert!(compared >= 30);
 }
@@ -200,8 +219,14 @@ fn openfst_composes_the_files_of_the_lookahead_recipe() {
         sandbox.theirs("fstrelabel --relabel_ipairs=pairs --relabel_opairs=pairs G Gr").success();
         sandbox.ours("fstarcsort Gr Gr").success();
         // Words that the lexicon lacks share one label, which a model cannot hold twice.
-        let is_model = fstkit::properties::repeated_label(&sandbox.read_fst::<Tropical>("Gr"), Side::Input).is_none();
-        sandbox.ours(&format!("fstconvert --fst_type={} Gr Gr", if is_model { FstType::Ngram } else { FstType::Vector })).success();
+        let is_model =
+            fstkit::properties::repeated_label(&sandbox.read_fst::<Tropical>("Gr"), Side::Input).is_none();
+        sandbox
+            .ours(&format!(
+                "fstconvert --fst_type={} Gr Gr",
+                if is_model { FstType::Ngram } else { FstType::Vector }
+            ))
+            .success();
         sandbox.theirs("fstcompose Lr Gr theirs").success();
         sandbox.ours("fstcompose Lr Gr ours").success();
         equal::<Tropical>(&sandbox.read_fst("ours"), &sandbox.read_fst("theirs"));

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use fstkit::io::FstType;
-use fstkit::{Arc, ArcList, Fst, FstBuilder, Label, Matcher, Semiring, Side, SpecialKind, SpecialLabel, State};
+use fstkit::{
+    Arc, ArcList, Fst, FstBuilder, Label, Matcher, Semiring, Side, SpecialKind, SpecialLabel, State,
+};
 
 use super::random::{ALPHABET, Shape};
 
@@ -29,7 +31,8 @@ pub fn fitting<W: Semiring>(fst_type: FstType, rng: &mut Rng) -> Fst<W> {
         builder.end_state(weight(rng));
         return builder.finish(Some(State(0))).unwrap();
     }
-    let shape = Shape { acceptor: name.contains("acceptor"), weights: !name.contains("unweighted"), ..Shape::ANY };
+    let shape =
+        Shape { acceptor: name.contains("acceptor"), weights: !name.contains("unweighted"), ..Shape::ANY };
     let mut fst = shape.make(rng);
     for kind in [SpecialKind::Phi, SpecialKind::Rho, SpecialKind::Sigma] {
         if name.ends_with(kind.name()) {
@@ -72,7 +75,12 @@ pub fn backoff_model<W: Semiring>(rng: &mut Rng) -> Fst<W> {
 }
 
 /// Adds arcs with the special label on `side`. Phi arcs form no cycle but the loops that it allows.
-pub fn with_special_arcs<W: Semiring>(fst: &Fst<W>, side: Side, special: SpecialLabel, rng: &mut Rng) -> Fst<W> {
+pub fn with_special_arcs<W: Semiring>(
+    fst: &Fst<W>,
+    side: Side,
+    special: SpecialLabel,
+    rng: &mut Rng,
+) -> Fst<W> {
     let (mut list, is_acceptor) = (ArcList::default(), fstkit::properties::is_acceptor(fst));
     let is_phi = special.kind == SpecialKind::Phi;
     for state in fst.states() {
@@ -81,7 +89,8 @@ pub fn with_special_arcs<W: Semiring>(fst: &Fst<W>, side: Side, special: Special
         kept.for_each(|arc| list.add_arc(state, arc.clone()));
         let reach = if is_phi { state.index() + usize::from(special.phi_loop) } else { fst.num_states() };
         for _ in 0..rng.usize(..3).min(if is_phi { reach.min(1) } else { 2 }) {
-            let mut arc = Arc::new(special.label, special.label, eighths(rng), State::new(rng.usize(..reach)));
+            let mut arc =
+                Arc::new(special.label, special.label, eighths(rng), State::new(rng.usize(..reach)));
             if !is_acceptor && rng.bool() {
                 *arc.label_mut(side.other()) = Label(rng.i32(0..=ALPHABET));
             }

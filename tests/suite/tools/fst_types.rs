@@ -36,9 +36,14 @@ fn a_machine_that_does_not_fit_is_refused_with_the_reason() {
 #[test]
 fn narrow_types_hold_as_much_as_their_offsets_allow() {
     let sandbox = Sandbox::new();
-    let string = |arcs: usize| format!("seq {arcs} | awk '{{ print $1 - 1, $1, 1, 1 }} END {{ print NR }}' | fstcompile");
+    let string = |arcs: usize| {
+        format!("seq {arcs} | awk '{{ print $1 - 1, $1, 1, 1 }} END {{ print NR }}' | fstcompile")
+    };
     for (name, most) in [("const8", 255), ("compact8_acceptor", 254), ("compact8_string", 255)] {
-        sandbox.prints(&format!("{} --fst_type={name} | fstprint | wc -l", string(most)), &format!("{}\n", most + 1));
+        sandbox.prints(
+            &format!("{} --fst_type={name} | fstprint | wc -l", string(most)),
+            &format!("{}\n", most + 1),
+        );
         sandbox.refuses(&format!("{} --fst_type={name}", string(most + 1)), &["holds at most"]);
     }
 }
@@ -63,7 +68,9 @@ fn faults_of_special_labels_are_named() {
 fn a_one_sided_type_is_special_on_that_side_only() {
     let sandbox = Sandbox::new();
     let rest = "fstspecial --fst_type=input_rho --rho_fst_rho_label=9";
-    sandbox.shell(&format!("{} | {rest} - rest; {} - a", compiled("0 1 9 9; 1"), compiled("0 1 5 5; 1"))).success();
+    sandbox
+        .shell(&format!("{} | {rest} - rest; {} - a", compiled("0 1 9 9; 1"), compiled("0 1 5 5; 1")))
+        .success();
     sandbox.prints("fstcompose a rest | fstprint", "0 1 5 5\n1\n");
     sandbox.prints("fstcompose rest a | fstprint", "");
     sandbox.prints("fstconvert --fst_type=rho rest | fstcompose - a | fstprint", "0 1 5 5\n1\n");
@@ -75,6 +82,7 @@ fn a_one_sided_type_is_special_on_that_side_only() {
 fn a_lookahead_file_is_renumbered_only_once() {
     let sandbox = Sandbox::new();
     let convert = "fstconvert --fst_type=olabel_lookahead --save_relabel_opairs=pairs";
-    let script = format!("{} | {convert} - a; {convert} a b; cmp a b; cat pairs", compiled("0 1 1 7; 0 1 2 2; 1"));
+    let script =
+        format!("{} | {convert} - a; {convert} a b; cmp a b; cat pairs", compiled("0 1 1 7; 0 1 2 2; 1"));
     sandbox.prints(&script, "1 4\n2 2\n3 4\n7 1\n");
 }

@@ -2,7 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::{Arc, Error, Fst, Label, Matcher, Matchers, Result, Rewrite, Semiring, Side, SpecialKind, SpecialLabel};
+use crate::{
+    Arc, Error, Fst, Label, Matcher, Matchers, Result, Rewrite, Semiring, Side, SpecialKind, SpecialLabel,
+};
 
 /// The matchers of two operands, from before the second is renumbered.
 pub(in crate::algo) struct Marks {
@@ -35,8 +37,9 @@ impl Marks {
                 // Numbers that now happen to agree on both sides must not start any copying.
                 let rewrite = if self.copies[1] { special.rewrite } else { Rewrite::Never };
                 // A label without a name is on no arc, and its number may now be another's.
-                matchers[side] = renumbered(special.label)
-                    .map_or(Matcher::Plain, |label| Matcher::Special(SpecialLabel { label, rewrite, ..special }));
+                matchers[side] = renumbered(special.label).map_or(Matcher::Plain, |label| {
+                    Matcher::Special(SpecialLabel { label, rewrite, ..special })
+                });
             }
         }
         second.matchers = matchers;

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::operand::{Access, Operand, Outline};
 use super::stored::StoredOperand;
 use crate::graph::Loop;
+use crate::util::prefetch;
 use crate::{Arc, Error, Label, Result, Semiring, Side, SpecialKind, SpecialLabel, State};
 
 /// A search down a chain of phi arcs is remembered at every so many states, so that a long chain is
@@ -21,7 +22,7 @@ pub(super) struct SpecialOperand<'a, W> {
     special: Option<SpecialLabel>,
     copies_labels: bool,
     /// Empty unless the label is phi.
-    links: Vec<Link<'a, W>>,
+    links: Vec<Link<W>>,
     /// Where the search for a label from a state ends, and what the phi arcs on the way weigh.
     shortcuts: RefCell<HashMap<(State, Label), (State, W)>>,
     /// Whether the other operand has asked for the special label itself.
@@ -30,13 +31,15 @@ pub(super) struct SpecialOperand<'a, W> {
 
 /// A state's place in its chain of phi arcs.
 #[derive(Clone)]
-enum Link<'a, W> {
+enum Link<W> {
     Unseen,
     /// On the chain that is being followed.
     Entered,
     Last,
+    /// With the destination and weight of its phi arc.
     Inner {
-        phi: &'a Arc<W>,
+        next: State,
+        toll: W,
         arcs_to_last: u32,
         final_weight: W,
     },
@@ -91,7 +94,7 @@ impl<'a, W: Semiring> SpecialOperand<'a, W> {
                 arcs => return Err(self.fault(format!("has {} phi arcs at state {state}", arcs.len()))),
             }
         }
-        let mut arcs_to_last = match self.links[state] {
+        let known_arcs = match self.links[state] {
             Link::Entered => {
                 let cycle = Loop::by_following(state, |at| self.stored.labelled(at, phi.label)[0].clone());
                 let cycle = cycle.describe(&self.stored.fst.symbols);
@@ -100,12 +103,12 @@ impl<'a, W: Semiring> SpecialOperand<'a, W> {
             Link::Inner { arcs_to_last, .. } => arcs_to_last,
             _ => 0,
         };
-        for (state, phi) in chain.into_iter().rev() {
-            arcs_to_last += 1;
+        for (arcs_to_last, (state, phi)) in (known_arcs + 1..).zip(chain.into_iter().rev()) {
             let (own, inherited) = (self.stored.final_weight(state), self.final_weight(phi.next));
             let final_weight =
                 if own.is_zero() && !inherited.is_zero() { phi.weight.times(&inherited) } else { own };
-            self.links[state] = Link::Inner { phi, arcs_to_last, final_weight };
+            self.links[state] =
+                Link::Inner { next: phi.next, toll: phi.weight.clone(), arcs_to_last, final_weight };
         }
         Ok(())
     }
@@ -118,7 +121,7 @@ impl<'a, W: Semiring> SpecialOperand<'a, W> {
         let (mut stops, mut weight) = (Vec::new(), W::one());
         let found = loop {
             let found = self.stored.labelled(state, label);
-            let Some(Link::Inner { phi, arcs_to_last, .. }) =
+            let Some(Link::Inner { next, toll, arcs_to_last, .. }) =
                 self.links.get(state.index()).filter(|_| found.is_empty())
             else {
                 break found;
@@ -130,7 +133,7 @@ impl<'a, W: Semiring> SpecialOperand<'a, W> {
                 }
                 stops.push((state, std::mem::replace(&mut weight, W::one())));
             }
-            (state, weight) = (phi.next, weight.times(&phi.weight));
+            (state, weight) = (*next, weight.times(toll));
         };
         for (stop, before) in stops.into_iter().rev() {
             let mut shortcuts = self.shortcuts.borrow_mut();
@@ -156,7 +159,8 @@ impl<W: Semiring> Operand<W> for SpecialOperand<'_, W> {
         if let Some(Link::Unseen) = self.links.get(state.index()) {
             self.link_chain(state, special)?;
         }
-        if self.stored.labelled(state, special.label).is_empty() {
+        let has_phi = matches!(self.links.get(state.index()), Some(Link::Inner { .. }));
+        if !has_phi && self.stored.labelled(state, special.label).is_empty() {
             return Ok(outline);
         }
         // A phi arc with label 0 is no epsilon that must be taken. It still counts as one for the
@@ -207,5 +211,12 @@ impl<W: Semiring> Operand<W> for SpecialOperand<'_, W> {
     #[inline]
     fn prefetch(&self, soon: State, later: State) {
         self.stored.prefetch(soon, later);
+        prefetch(&self.links, later.index());
+        if let Some(&Link::Inner { next, .. }) = self.links.get(soon.index()) {
+            self.stored.prefetch(next, next);
+            // A search starts in the middle.
+            let arcs = self.stored.arcs(next);
+            prefetch(arcs, arcs.len() / 2);
+        }
     }
 }

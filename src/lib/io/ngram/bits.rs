@@ -35,7 +35,14 @@ impl Bits {
 
     #[inline]
     pub fn push_unary(&mut self, count: usize) {
-        (0..=count).for_each(|at| self.push(at < count));
+        let end = self.len + count;
+        self.words.resize(end / 64 + 1, 0);
+        while self.len < end {
+            let run = (end - self.len).min(64 - self.len % 64);
+            self.words[self.len / 64] |= u64::MAX >> (64 - run) << (self.len % 64);
+            self.len += run;
+        }
+        self.len += 1;
     }
 
     /// The running total after each of the first `entries` unary counts, if there are so many.

@@ -21,12 +21,21 @@ pub(super) struct Histories {
 }
 
 /// Where each word leads from the history that is being visited.
-pub(super) struct Destinations(HashMap<Label, State>);
+pub(super) struct Destinations {
+    /// For the words below its length, which are all of them unless labels are sparse.
+    table: Vec<State>,
+    others: HashMap<Label, State>,
+}
 
 impl Destinations {
     #[inline]
     pub fn after(&self, word: Label) -> State {
-        self.0.get(&word).copied().unwrap_or(Histories::ROOT)
+        self.table.get(word.0 as usize).or_else(|| self.others.get(&word)).copied().unwrap_or(Histories::ROOT)
+    }
+
+    #[inline]
+    fn set(&mut self, word: Label, next: State) {
+        *self.table.get_mut(word.0 as usize).unwrap_or_else(|| self.others.entry(word).or_default()) = next;
     }
 }
 
@@ -56,6 +65,11 @@ impl Histories {
     #[inline]
     fn child(&self, history: State, word: Label) -> Option<State> {
         let children = self.children(history);
+        // Where nearly every word has a history, as under the root, its place follows from the word.
+        let guess = children.start.wrapping_add(word.0 as usize);
+        if children.contains(&guess) && self.oldest_words[guess] == word {
+            return Some(State::new(guess));
+        }
         self.oldest_words[children.clone()]
             .binary_search(&word)
             .ok()
@@ -66,18 +80,20 @@ impl Histories {
     pub fn visit(&self, mut visit: impl FnMut(State, &Destinations)) {
         let (offsets, extensions) = self.extensions();
         let extensions_of = |history: usize| &extensions[offsets[history]..offsets[history + 1]];
-        let mut destinations = Destinations(HashMap::default());
+        let mut destinations =
+            Destinations { table: vec![Self::ROOT; 2 * self.parents.len()], others: HashMap::default() };
         let mut path = Vec::new();
         let mut unvisited = 0..1;
         loop {
             if let Some(history) = unvisited.next() {
-                destinations.0.extend(extensions_of(history).iter().copied());
+                extensions_of(history).iter().for_each(|&(word, longer)| destinations.set(word, longer));
                 visit(State::new(history), &destinations);
                 path.push((history, std::mem::replace(&mut unvisited, self.children(State::new(history)))));
             } else if let Some((history, siblings)) = path.pop() {
                 // What a word adds to the parent is the parent of what it adds to this history.
-                let shortened = |&(word, longer): &(Label, State)| (word, self.parents[longer]);
-                destinations.0.extend(extensions_of(history).iter().map(shortened));
+                extensions_of(history)
+                    .iter()
+                    .for_each(|&(word, longer)| destinations.set(word, self.parents[longer]));
                 unvisited = siblings;
             } else {
                 return;

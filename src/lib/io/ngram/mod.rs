@@ -18,9 +18,10 @@ use model::Model;
 use zerocopy::IntoBytes;
 
 use super::binary::{Audit, WriteOptions, read_array, write_head};
+use super::facts;
 use crate::algo::arc_sort;
 use crate::fst::ArcStore;
-use crate::{Arc, Fst, Label, Properties, Result, Semiring, Side, State, Stored, properties};
+use crate::{Arc, Fst, Label, Properties, Result, Semiring, Side, State, Stored};
 
 const START: State = State(1);
 
@@ -82,31 +83,27 @@ pub(super) fn read<W: Stored>(reader: &mut ByteReader) -> Result<Fst<W>> {
 pub(super) fn write<W: Stored>(writer: &mut ByteWriter, fst: &Fst<W>, options: WriteOptions) -> Result<()> {
     require_narrow_weights::<W>()?;
     Audit::of(fst).approve_written()?;
-    let sorted = (!properties::is_sorted(fst, Side::Input))
-        .then(|| arc_sort(fst.clone(), Side::Input));
-    let fst = sorted.as_ref().unwrap_or(fst);
-    let model = Model::new(fst)
+    let facts = facts::all(fst);
+    let sorted = (!facts.contains(Properties::INPUT_SORTED)).then(|| arc_sort(fst.clone(), Side::Input));
+    let (fst, facts) = sorted.as_ref().map_or((fst, facts), |sorted| (sorted, facts::all(sorted)));
+    let model = Model::new(fst, facts)
         .map_err(|reason| options.unfit(format_args!("holds only backoff language models, but {reason}")))?;
 
-    // Only these two depend on the numbering, in which the start backs off to state 0.
-    let mut facts = properties::all(fst);
-    facts.record(Properties::TOP_SORTED | Properties::STRING, false);
-    write_head(writer, Header { start: Some(START.0), ..options.header(fst, facts) }, &fst.symbols)?;
+    let mut header = Header { start: Some(START.0), ..options.header(fst, facts) };
+    // No other fact depends on the numbering, in which the start backs off to state 0.
+    header.properties.record(Properties::TOP_SORTED | Properties::STRING, false);
+    write_head(writer, header, &fst.symbols)?;
 
     let (mut children, mut futures, mut is_final) = (Bits::default(), Bits::default(), Bits::default());
-    let (mut words, mut weights, mut backoff_weights, mut final_weights) = (vec![], vec![], vec![], vec![]);
     children.push_unary(1);
     futures.push_unary(0);
-    for (history, &state) in model.states.iter().enumerate() {
-        let (backoff, word_arcs) = model::split_arcs(fst, state);
+    for (history, final_weight) in model.finals.iter().enumerate() {
         children.push_unary(model.histories.children(State::new(history)).len());
-        futures.push_unary(word_arcs.len());
-        is_final.push(fst.is_final(state));
-        words.extend(word_arcs.iter().map(|arc| arc.ilabel));
-        weights.extend(word_arcs.iter().map(|arc| arc.weight));
-        backoff_weights.push(backoff.map_or(<W as Semiring>::zero(), |arc| arc.weight));
-        final_weights.extend(fst.is_final(state).then_some(*fst.final_weight(state)));
+        futures.push_unary(model.offsets[history + 1] - model.offsets[history]);
+        is_final.push(!final_weight.is_zero());
     }
+    let Model { words, weights, backoff_weights, finals: mut final_weights, .. } = model;
+    final_weights.retain(|weight| !weight.is_zero());
     let counts = [fst.num_states(), words.len(), final_weights.len()].map(|count| count as u64);
     let spare = [0; 4].as_slice();
     for part in [

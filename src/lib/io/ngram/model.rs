@@ -2,75 +2,103 @@
 
 use super::histories::Histories;
 use crate::util::group;
-use crate::{Arc, Fst, Label, Semiring, Side, State, properties};
+use crate::{Arc, Fst, Label, Properties, Semiring, Side, State, properties};
 
-pub(super) struct Model {
+/// The arrays of a file, in the order of the histories.
+pub(super) struct Model<W> {
     pub histories: Histories,
-    /// The state of the FST for each history.
-    pub states: Vec<State>,
+    pub finals: Vec<W>,
+    pub backoff_weights: Vec<W>,
+    /// Where each history's word arcs start in `words` and `weights`.
+    pub offsets: Vec<usize>,
+    pub words: Vec<Label>,
+    pub weights: Vec<W>,
 }
 
 /// A state's backoff arc, if it has one, and its word arcs.
 #[inline]
-pub(super) fn split_arcs<W: Semiring>(fst: &Fst<W>, state: State) -> (Option<&Arc<W>>, &[Arc<W>]) {
+fn split_arcs<W: Semiring>(fst: &Fst<W>, state: State) -> (Option<&Arc<W>>, &[Arc<W>]) {
     match fst.arcs(state) {
         [backoff, words @ ..] if backoff.ilabel.is_epsilon() => (Some(backoff), words),
         words => (None, words),
     }
 }
 
-impl Model {
-    /// `fst` must be sorted. Fails with the reason unless a file would give back the same arcs.
-    pub fn new<W: Semiring>(fst: &Fst<W>) -> Result<Self, String> {
-        let (start, unigram) = start_and_unigram(fst)?;
-        let words = oldest_words(fst, start, unigram);
-        let backoffs = fst.states().filter_map(|state| {
-            split_arcs(fst, state).0.map(|arc| (arc.next.index(), (words[state], state)))
-        });
-        let (offsets, mut children) = group(
-            fst.num_states(),
-            backoffs.clone().map(|(parent, _)| parent),
-            backoffs,
-            (Label::EPSILON, start),
-        );
+impl<W: Semiring> Model<W> {
+    /// `fst` must be sorted, and `facts` about it known. Fails with the reason unless a file would
+    /// give back the same arcs.
+    pub fn new(fst: &Fst<W>, facts: Properties) -> Result<Self, String> {
+        let (start, unigram) = start_and_unigram(fst, facts)?;
+        let (histories, states) = find_histories(fst, start, unigram)?;
 
-        let (mut states, mut oldest_words, mut child_offsets) = (vec![unigram], vec![Label(-1)], vec![1]);
-        while let Some(&parent) = states.get(child_offsets.len() - 1) {
-            let children = &mut children[offsets[parent]..offsets[parent.index() + 1]];
-            children.sort_unstable();
-            if let Some(twins) = children.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                return Err(format!("states {} and {} stand for the same history", twins[0].1, twins[1].1));
+        let (mut finals, mut backoff_weights, mut offsets) = (Vec::new(), Vec::new(), vec![0]);
+        let (mut words, mut weights, mut nexts) = (Vec::new(), Vec::new(), Vec::new());
+        for (history, &state) in states.iter().enumerate() {
+            if let Some(&later) = states.get(history + 16) {
+                fst.prefetch_state(later);
+                fst.prefetch_arcs(states[history + 8]);
             }
-            oldest_words.extend(children.iter().map(|&(word, _)| word));
-            states.extend(children.iter().map(|&(_, state)| state));
-            child_offsets.push(states.len());
+            let (backoff, arcs) = split_arcs(fst, state);
+            for arc in arcs {
+                words.push(arc.ilabel);
+                weights.push(arc.weight.clone());
+                nexts.push(arc.next);
+            }
+            offsets.push(words.len());
+            backoff_weights.push(backoff.map_or(W::zero(), |arc| arc.weight.clone()));
+            finals.push(fst.final_weight(state).clone());
         }
-        if states.len() < fst.num_states() {
-            return Err("its backoff arcs form a cycle".into());
-        }
-        let histories = Histories::new(oldest_words, child_offsets).expect("a tree with sorted siblings");
 
         let mut stray = None;
         histories.visit(|history, destinations| {
-            for arc in split_arcs(fst, states[history]).1 {
-                let expected = states[destinations.after(arc.ilabel)];
-                if arc.next != expected {
-                    stray.get_or_insert((states[history], arc, expected));
+            for at in offsets[history]..offsets[history.index() + 1] {
+                let expected = states[destinations.after(words[at])];
+                if nexts[at] != expected {
+                    stray.get_or_insert((words[at], states[history], nexts[at], expected));
                 }
             }
         });
-        if let Some((state, Arc { ilabel, next, .. }, expected)) = stray {
-            return Err(format!(
-                "label {ilabel} leads from state {state} to state {next}, and the longest history that fits \
+        match stray {
+            Some((word, state, next, expected)) => Err(format!(
+                "label {word} leads from state {state} to state {next}, and the longest history that fits \
                  is state {expected}"
-            ));
+            )),
+            None => Ok(Self { histories, finals, backoff_weights, offsets, words, weights }),
         }
-        Ok(Self { histories, states })
     }
 }
 
+/// The tree of the backoff arcs, and the state for each of its histories.
+fn find_histories<W: Semiring>(
+    fst: &Fst<W>,
+    start: State,
+    unigram: State,
+) -> Result<(Histories, Vec<State>), String> {
+    let words = oldest_words(fst, start, unigram);
+    let parents: Vec<_> = fst.states().map(|state| split_arcs(fst, state).0.map(|arc| arc.next)).collect();
+    let backoffs = fst.states().filter_map(|state| Some((parents[state]?.index(), (words[state], state))));
+    let keys = backoffs.clone().map(|(parent, _)| parent);
+    let (offsets, mut children) = group(fst.num_states(), keys, backoffs, (Label::EPSILON, start));
+
+    let (mut states, mut oldest_words, mut child_offsets) = (vec![unigram], vec![Label(-1)], vec![1]);
+    while let Some(&parent) = states.get(child_offsets.len() - 1) {
+        let children = &mut children[offsets[parent]..offsets[parent.index() + 1]];
+        children.sort_unstable();
+        if let Some(twins) = children.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err(format!("states {} and {} stand for the same history", twins[0].1, twins[1].1));
+        }
+        oldest_words.extend(children.iter().map(|&(word, _)| word));
+        states.extend(children.iter().map(|&(_, state)| state));
+        child_offsets.push(states.len());
+    }
+    if states.len() < fst.num_states() {
+        return Err("its backoff arcs form a cycle".into());
+    }
+    Ok((Histories::new(oldest_words, child_offsets).expect("a tree with sorted siblings"), states))
+}
+
 /// Checks what can be told state by state.
-fn start_and_unigram<W: Semiring>(fst: &Fst<W>) -> Result<(State, State), String> {
+fn start_and_unigram<W: Semiring>(fst: &Fst<W>, facts: Properties) -> Result<(State, State), String> {
     let start = fst.start().ok_or("the FST has no start")?;
     if let Some(Arc { ilabel, olabel, .. }) =
         fst.all_arcs().iter().find(|arc| arc.ilabel != arc.olabel || arc.ilabel < Label::EPSILON)
@@ -81,7 +109,9 @@ fn start_and_unigram<W: Semiring>(fst: &Fst<W>) -> Result<(State, State), String
             format!("it is no acceptor: an arc is {ilabel}:{olabel}")
         });
     }
-    if let Some((state, label)) = properties::repeated_label(fst, Side::Input) {
+    if !facts.contains(Properties::INPUT_DETERMINISTIC)
+        && let Some((state, label)) = properties::repeated_label(fst, Side::Input)
+    {
         return Err(format!("state {state} has two arcs with the label {label}"));
     }
     let unigram = split_arcs(fst, start).0.ok_or("the start has no backoff arc (label 0)")?.next;
@@ -103,6 +133,10 @@ fn oldest_words<W: Semiring>(fst: &Fst<W>, start: State, unigram: State) -> Vec<
     let (mut queue, mut done) = (vec![unigram, start], 0);
     while let Some(&state) = queue.get(done) {
         done += 1;
+        if let Some(&later) = queue.get(done + 16) {
+            fst.prefetch_state(later);
+            fst.prefetch_arcs(queue[done + 8]);
+        }
         for arc in split_arcs(fst, state).1 {
             if !std::mem::replace(&mut is_seen[arc.next], true) {
                 words[arc.next] = if state == unigram { arc.ilabel } else { words[state] };

@@ -114,10 +114,10 @@ impl<'a, W: Semiring> Horizon<'a, W> {
         } else {
             let mut end = 0;
             for span in spans {
-                let start = end + arcs[end..].partition_point(|arc| label(arc) < span.first);
+                let start = end + count_below(&arcs[end..], label, span.first.0.into());
                 end = start;
                 if arcs.get(start).is_some_and(|arc| label(arc) <= span.last) {
-                    end += arcs[start..].partition_point(|arc| label(arc) <= span.last);
+                    end += count_below(&arcs[start..], label, i64::from(span.last.0) + 1);
                     self.matched.push(start..end);
                 }
             }
@@ -139,7 +139,8 @@ impl<'a, W: Semiring> Horizon<'a, W> {
     fn look_at_arcs(&self, own: State, other: State) -> Sight<W> {
         let (side, other_side) = (self.side, self.side.other());
         let (own_arcs, other_arcs) = (self.own.arcs(own), self.other.arcs(other));
-        let (mut ways, mut total, mut matched) = (0_usize, W::zero(), None);
+        // Any weight can be prepaid. OpenFst's sum starts from one, and the results should be equal.
+        let (mut ways, mut total, mut matched) = (0_usize, W::one(), None);
         let mut add = |count: usize, weight: W| (ways, total) = (ways + count, total.plus(&weight));
         if self.own.is_final(own) && self.other.is_final(other) {
             add(1, self.own.final_weight(own).times(self.other.final_weight(other)));
@@ -173,5 +174,20 @@ impl<'a, W: Semiring> Horizon<'a, W> {
             (1, None) => Sight::Several(W::one()),
             _ => Sight::Several(total),
         }
+    }
+}
+
+/// How many of the sorted arcs have a label below `bound`.
+#[inline(always)]
+fn count_below<W>(arcs: &[Arc<W>], label: impl Fn(&Arc<W>) -> Label, bound: i64) -> usize {
+    let is_below = |arc: &Arc<W>| i64::from(label(arc).0) < bound;
+    let Some(first) = arcs.first().filter(|arc| is_below(arc)) else { return 0 };
+    // The answer if labels neither repeat nor have gaps, as at a unigram state, and a limit if they
+    // only have gaps.
+    let most = (bound - i64::from(label(first).0)) as usize;
+    match arcs.get(most) {
+        Some(arc) if !is_below(arc) && is_below(&arcs[most - 1]) => most,
+        Some(arc) if !is_below(arc) => arcs[..most].partition_point(is_below),
+        _ => arcs.partition_point(is_below),
     }
 }
