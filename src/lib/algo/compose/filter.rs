@@ -44,7 +44,12 @@ impl ComposeFilter {
         let (first_alone, second_alone, both_epsilon) = match (self, flag) {
             (Self::Auto | Self::Sequence, _) => (unflagged, barring(first, 1), None),
             (Self::AltSequence, _) => (barring(second, 1), unflagged, None),
-            (Self::Match, 0) => (barring(second, 1), barring(first, 2), Some(0)),
+            (Self::Match, 0) => {
+                // Unlike the sequence filters, OpenFst's lets a move pass a state without arcs.
+                let barring =
+                    |other: Outline, flag| if other.has_epsilon { barring(other, flag) } else { Some(0) };
+                (barring(second, 1), barring(first, 2), Some(0))
+            }
             (Self::Match, 1) => (Some(1), None, None),
             (Self::Match, _) => (None, Some(2), None),
             (Self::NoMatch, _) => (Some(0), Some(0), None),

@@ -213,10 +213,8 @@ impl<W: Semiring> Operand<W> for SpecialOperand<'_, W> {
         self.stored.prefetch(soon, later);
         prefetch(&self.links, later.index());
         if let Some(&Link::Inner { next, .. }) = self.links.get(soon.index()) {
-            self.stored.prefetch(next, next);
-            // A search starts in the middle.
-            let arcs = self.stored.arcs(next);
-            prefetch(arcs, arcs.len() / 2);
+            self.stored.prefetch(soon, next);
+            prefetch(&self.links, next.index());
         }
     }
 }

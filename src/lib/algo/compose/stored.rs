@@ -52,20 +52,21 @@ impl<'a, W: Semiring> StoredOperand<'a, W> {
             .get_or_init(|| LabelIndex::new(self.fst.arcs(state), self.side))
     }
 
-    /// Arcs of `state` that start with all those that have `label`.
+    /// The few arcs of `state` among which all those with `label` lie.
     #[inline(always)]
-    fn seek(&self, state: State, label: Label) -> &'a [Arc<W>] {
-        let mut arcs = self.fst.arcs(state);
-        if arcs.len() > MOST_UNINDEXED_ARCS {
-            arcs = &arcs[self.index(state).bucket(label)];
-        }
-        skip_below(arcs, self.side, label)
+    fn candidates(&self, state: State, label: Label) -> &'a [Arc<W>] {
+        let arcs = self.fst.arcs(state);
+        if arcs.len() > MOST_UNINDEXED_ARCS { &arcs[self.index(state).bucket(label)] } else { arcs }
     }
 
     /// The arcs with `label` of a state that has been opened.
     #[inline]
     pub fn labelled(&self, state: State, label: Label) -> &'a [Arc<W>] {
-        with_label(self.seek(state, label), self.side, label)
+        let arcs = self.candidates(state, label);
+        // Callers reach these states over phi arcs, too late to prefetch. Asking for all lines at
+        // once makes the search wait for memory once, not at each step.
+        (0..arcs.len().min(MOST_UNINDEXED_ARCS)).step_by(4).for_each(|at| prefetch(arcs, at));
+        with_label(arcs, self.side, label)
     }
 }
 
@@ -114,7 +115,8 @@ impl<W: Semiring> Operand<W> for StoredOperand<'_, W> {
 
     #[inline]
     fn matches(&self, state: State, label: Label, found: impl FnMut(&Arc<W>)) {
-        self.seek(state, label).iter().take_while(|arc| arc.label(self.side) == label).for_each(found);
+        let arcs = skip_below(self.candidates(state, label), self.side, label);
+        arcs.iter().take_while(|arc| arc.label(self.side) == label).for_each(found);
     }
 
     fn positions(&self, state: State, labels: impl Iterator<Item = Label>) -> Vec<u32> {

@@ -80,8 +80,10 @@ impl Histories {
     pub fn visit(&self, mut visit: impl FnMut(State, &Destinations)) {
         let (offsets, extensions) = self.extensions();
         let extensions_of = |history: usize| &extensions[offsets[history]..offsets[history + 1]];
-        let mut destinations =
-            Destinations { table: vec![Self::ROOT; 2 * self.parents.len()], others: HashMap::default() };
+        let mut destinations = Destinations {
+            table: vec![Self::ROOT; 2 * self.children(Self::ROOT).len()],
+            others: HashMap::default(),
+        };
         let mut path = Vec::new();
         let mut unvisited = 0..1;
         loop {
@@ -103,17 +105,18 @@ impl Histories {
 
     /// Grouped by history: each word that makes a longer history when it follows, and that history.
     fn extensions(&self) -> (Vec<usize>, Vec<(Label, State)>) {
-        // Each history as another one and its newest word.
-        let mut splits: Vec<Option<(State, Label)>> = vec![None];
+        // Each history as another one, if the model has that, and its newest word.
+        let mut splits = Vec::with_capacity(self.parents.len());
+        splits.push((State::NONE, Label::EPSILON));
         for (&parent, &oldest) in self.parents.iter().zip(&self.oldest_words).skip(1) {
-            splits.push(match parent {
-                Self::ROOT => Some((Self::ROOT, oldest)),
-                _ => splits[parent].and_then(|(before, newest)| Some((self.child(before, oldest)?, newest))),
+            splits.push(match (parent, splits[parent]) {
+                (Self::ROOT, _) => (Self::ROOT, oldest),
+                (_, lacking @ (State::NONE, _)) => lacking,
+                (_, (before, newest)) => (self.child(before, oldest).unwrap_or(State::NONE), newest),
             });
         }
-        let keyed = splits.iter().enumerate().filter_map(|(history, split)| {
-            split.map(|(before, newest)| (before.index(), (newest, State::new(history))))
-        });
+        let keyed = splits.iter().enumerate().filter(|(_, (before, _))| *before != State::NONE);
+        let keyed = keyed.map(|(history, &(before, newest))| (before.index(), (newest, State::new(history))));
         group(splits.len(), keyed.clone().map(|(before, _)| before), keyed, (Label::EPSILON, Self::ROOT))
     }
 }

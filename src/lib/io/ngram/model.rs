@@ -31,8 +31,10 @@ impl<W: Semiring> Model<W> {
         let (start, unigram) = start_and_unigram(fst, facts)?;
         let (histories, states) = find_histories(fst, start, unigram)?;
 
-        let (mut finals, mut backoff_weights, mut offsets) = (Vec::new(), Vec::new(), vec![0]);
-        let (mut words, mut weights, mut nexts) = (Vec::new(), Vec::new(), Vec::new());
+        let word_arcs = fst.num_arcs() + 1 - states.len();
+        let (mut finals, mut backoff_weights, mut offsets) = with_capacity(states.len() + 1);
+        let (mut words, mut weights, mut nexts) = with_capacity(word_arcs);
+        offsets.push(0);
         for (history, &state) in states.iter().enumerate() {
             if let Some(&later) = states.get(history + 16) {
                 fst.prefetch_state(later);
@@ -66,6 +68,10 @@ impl<W: Semiring> Model<W> {
             None => Ok(Self { histories, finals, backoff_weights, offsets, words, weights }),
         }
     }
+}
+
+fn with_capacity<A, B, C>(items: usize) -> (Vec<A>, Vec<B>, Vec<C>) {
+    (Vec::with_capacity(items), Vec::with_capacity(items), Vec::with_capacity(items))
 }
 
 /// The tree of the backoff arcs, and the state for each of its histories.

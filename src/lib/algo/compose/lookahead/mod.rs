@@ -121,6 +121,8 @@ impl<W: Semiring> Composition<W> for Lookahead<'_, W> {
     #[inline]
     fn prefetch(&self, soon: Position, later: Position) {
         self.composer.prefetch(soon.pair, later.pair);
+        let (a, b, _) = soon.pair.parts();
+        self.horizon.prefetch(orient(self.side, a, b).1);
     }
 
     #[inline]

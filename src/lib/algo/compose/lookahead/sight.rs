@@ -10,6 +10,7 @@ use super::{NextLabels, pushes};
 use crate::algo::arc_sort;
 use crate::algo::compose::stored::with_label;
 use crate::properties::is_sorted;
+use crate::util::prefetch;
 use crate::{Arc, Fst, Label, Matcher, Semiring, Side, State};
 
 /// A look that may take more steps than this is remembered, since many moves can lead to it.
@@ -32,6 +33,8 @@ pub(super) struct Horizon<'a, W: Semiring> {
     side: Side,
     /// `None` if the lookahead is at arcs only.
     next_labels: Option<NextLabels>,
+    /// The labels of the other's arcs on their own, so that searching them touches less memory.
+    other_labels: Vec<Label>,
     masses: Masses,
     remembered: HashMap<(State, State), Sight<W>>,
     /// Scratch: where the arcs that can be matched lie among those of the other's state.
@@ -41,19 +44,29 @@ pub(super) struct Horizon<'a, W: Semiring> {
 impl<'a, W: Semiring> Horizon<'a, W> {
     /// `own` looks ahead on `side`, and is sorted on it.
     pub fn new(own: &'a Fst<W>, other: &'a Fst<W>, side: Side) -> Self {
+        let other = if is_sorted(other, side.other()) {
+            Cow::Borrowed(other)
+        } else {
+            Cow::Owned(arc_sort(other.clone(), side.other()))
+        };
+        let next_labels = (own.matchers[side] == Matcher::LabelLookahead).then(|| NextLabels::new(own, side));
+        let searched = if next_labels.is_some() { other.all_arcs() } else { &[] };
         Self {
             own,
-            other: if is_sorted(other, side.other()) {
-                Cow::Borrowed(other)
-            } else {
-                Cow::Owned(arc_sort(other.clone(), side.other()))
-            },
             side,
-            next_labels: (own.matchers[side] == Matcher::LabelLookahead).then(|| NextLabels::new(own, side)),
+            next_labels,
+            other_labels: searched.iter().map(|arc| arc.label(side.other())).collect(),
             masses: Masses::new(other.num_states()),
             remembered: HashMap::default(),
             matched: Vec::new(),
+            other,
         }
+    }
+
+    /// A hint that the other operand will shortly be in this state.
+    #[inline]
+    pub fn prefetch(&self, other: State) {
+        prefetch(&self.other_labels, self.other.arc_range(other).start);
     }
 
     /// If not, it looks only after its own epsilons.
@@ -106,18 +119,18 @@ impl<'a, W: Semiring> Horizon<'a, W> {
     fn look_at_labels(&mut self, own: State, other: State) -> Sight<W> {
         let next_labels = self.next_labels.as_ref().expect("the caller has checked");
         let (spans, arcs) = (next_labels.of(own), self.other.arcs(other));
-        let label = |arc: &Arc<W>| arc.label(self.side.other());
+        let labels = &self.other_labels[self.other.arc_range(other)];
         self.matched.clear();
         if arcs.len() < spans.len() {
-            let positions = (0..arcs.len()).filter(|&at| next_labels.contains(own, label(&arcs[at])));
+            let positions = (0..arcs.len()).filter(|&at| next_labels.contains(own, labels[at]));
             self.matched.extend(positions.map(|at| at..at + 1));
         } else {
             let mut end = 0;
             for span in spans {
-                let start = end + count_below(&arcs[end..], label, span.first.0.into());
+                let start = end + count_below(&labels[end..], span.first.0.into());
                 end = start;
-                if arcs.get(start).is_some_and(|arc| label(arc) <= span.last) {
-                    end += count_below(&arcs[start..], label, i64::from(span.last.0) + 1);
+                if labels.get(start).is_some_and(|&label| label <= span.last) {
+                    end += count_below(&labels[start..], i64::from(span.last.0) + 1);
                     self.matched.push(start..end);
                 }
             }
@@ -177,17 +190,17 @@ impl<'a, W: Semiring> Horizon<'a, W> {
     }
 }
 
-/// How many of the sorted arcs have a label below `bound`.
+/// How many of the sorted labels are below `bound`.
 #[inline(always)]
-fn count_below<W>(arcs: &[Arc<W>], label: impl Fn(&Arc<W>) -> Label, bound: i64) -> usize {
-    let is_below = |arc: &Arc<W>| i64::from(label(arc).0) < bound;
-    let Some(first) = arcs.first().filter(|arc| is_below(arc)) else { return 0 };
+fn count_below(labels: &[Label], bound: i64) -> usize {
+    let is_below = |label: &Label| i64::from(label.0) < bound;
+    let Some(first) = labels.first().filter(|label| is_below(label)) else { return 0 };
     // The answer if labels neither repeat nor have gaps, as at a unigram state, and a limit if they
     // only have gaps.
-    let most = (bound - i64::from(label(first).0)) as usize;
-    match arcs.get(most) {
-        Some(arc) if !is_below(arc) && is_below(&arcs[most - 1]) => most,
-        Some(arc) if !is_below(arc) => arcs[..most].partition_point(is_below),
-        _ => arcs.partition_point(is_below),
+    let most = (bound - i64::from(first.0)) as usize;
+    match labels.get(most) {
+        Some(label) if !is_below(label) && is_below(&labels[most - 1]) => most,
+        Some(label) if !is_below(label) => labels[..most].partition_point(is_below),
+        _ => labels.partition_point(is_below),
     }
 }
