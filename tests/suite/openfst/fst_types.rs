@@ -239,3 +239,10 @@ fn openfst_composes_the_files_of_the_lookahead_recipe() {
         brute::assert_equivalent(&theirs, &plain);
     });
 }
+
+#[test]
+#[ignore = "needs the reference tools"]
+fn the_match_filter_moves_past_a_state_without_arcs() {
+    let operands = |_: &mut Rng| ["0 1 1 1", "0 1 1 1; 1 2 0 5; 2"].map(crate::support::fst).into();
+    compare::<Tropical>("fstcompose --connect=false --compose_filter=match a b", operands, equal);
+}

@@ -72,10 +72,12 @@ impl<'a, W: Semiring> StoredOperand<'a, W> {
 
 #[inline(always)]
 fn skip_below<W>(sorted: &[Arc<W>], side: Side, label: Label) -> &[Arc<W>] {
-    if sorted.first().is_some_and(|arc| arc.label(side) < label) {
-        return &sorted[sorted.partition_point(|arc| arc.label(side) < label)..];
+    let is_below = |arc: &Arc<W>| arc.label(side) < label;
+    match sorted {
+        [.., last] if is_below(last) => &[],
+        [first, ..] if is_below(first) => &sorted[sorted.partition_point(is_below)..],
+        _ => sorted,
     }
-    sorted
 }
 
 /// Those of the arcs, which are sorted on `side`, that have `label` there.
