@@ -6,7 +6,7 @@ compile_error!("FST files are little-endian, and their arcs are used in place");
 pub mod archive;
 pub mod compressed;
 mod error;
-mod fst_type;
+pub mod fst_type;
 mod header;
 mod lines;
 mod magic;

@@ -26,6 +26,7 @@ pub fn match_symbols<W: Semiring>(
         let labels = fst.all_arcs().iter().map(|arc| arc.label(side));
         table.require_names(side, labels.filter(|label| !label.is_epsilon()))?;
     }
+    let marks = super::compose::Marks::save((first, first_side), (second, second_side))?;
     let mut merged = SymbolTable::clone(base);
     merged.reserve_keys_below(1);
     if let (None, Some(epsilon)) = (merged.symbol(0), other.symbol(0)) {
@@ -41,6 +42,7 @@ pub fn match_symbols<W: Semiring>(
     }
     first.symbols[first_side] = Some(merged.into());
     second.symbols[second_side] = first.symbols[first_side].clone();
+    marks.restore(first, second, &keys);
     Ok(true)
 }
 
@@ -62,11 +64,13 @@ pub fn match_both_sides<W: Semiring>(first: &mut Fst<W>, second: &mut Fst<W>) ->
 pub fn match_acceptors<W: Semiring>(first: (&mut Fst<W>, Side), second: (&mut Fst<W>, Side)) -> Result<bool> {
     let has_differed = match_symbols((first.0, first.1), (second.0, second.1))?;
     if has_differed {
+        let matcher = second.0.matchers[second.1];
         second
             .0
             .all_arcs_mut()
             .iter_mut()
             .for_each(|arc| *arc.label_mut(second.1.other()) = arc.label(second.1));
+        second.0.matchers = crate::Matchers { input: matcher, output: matcher };
         for (fst, side) in [first, second] {
             fst.symbols[side.other()] = fst.symbols[side.other()].take().and(fst.symbols[side].clone());
         }

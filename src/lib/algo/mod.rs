@@ -4,7 +4,7 @@
 //! OpenFst's state numbers and arc order unless the function says otherwise.
 
 mod arc_sort;
-mod compose;
+pub(crate) mod compose;
 mod connect;
 mod delay;
 mod disambiguate;
@@ -36,7 +36,7 @@ mod top_sort;
 mod weights;
 
 pub use arc_sort::arc_sort;
-pub use compose::{ComposeFilter, ComposeOptions, compose};
+pub use compose::{ComposeFilter, ComposeOptions, Lookup, compose, relabel_for_lookahead};
 pub use connect::connect;
 pub use delay::{normalize_epsilons, synchronize};
 pub use determinize::{

@@ -16,12 +16,17 @@ impl<W: Semiring> Fst<W> {
         converted.with_symbols(self.symbols)
     }
 
+    pub(crate) fn into_arcs(mut self) -> Vec<Arc<W>> {
+        std::mem::take(self.arcs.to_mut())
+    }
+
     /// Adds the states of `other` after these, and returns the new number of its start.
     pub fn append_states(&mut self, other: &Self) -> Result<Option<State>> {
         let (states, arcs) = (self.num_states(), self.num_arcs());
         if states + other.num_states() > State::LIMIT {
             return Err(Error::TooManyStates);
         }
+        self.matchers = Default::default();
         let shifted = |state: State| State::new(states + state.index());
         self.arcs.to_mut().extend(other.all_arcs().iter().map(|arc| arc.leading_to(shifted(arc.next))));
         self.offsets.extend(other.offsets[1..].iter().map(|offset| arcs + offset));
@@ -32,6 +37,7 @@ impl<W: Semiring> Fst<W> {
     /// Adds each arc after those that its state has. The list must be sorted by state.
     pub fn append_arcs(&mut self, mut added: Vec<(State, Arc<W>)>) {
         debug_assert!(added.is_sorted_by_key(|&(state, _)| state));
+        self.matchers = Default::default();
         let arcs = self.arcs.to_mut();
         arcs.extend(added.iter().map(|(_, arc)| arc.clone()));
         // From the last state down, each moves up by the number of arcs added before it.

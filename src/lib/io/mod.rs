@@ -1,15 +1,21 @@
 //! Reading and writing: OpenFst's binary files, AT&T text, symbol tables and Graphviz's DOT.
 
+mod add_on;
 mod array;
 mod binary;
+mod compact;
 mod compile;
 mod constant;
 mod dot;
+mod edit;
+mod facts;
+mod ngram;
 mod pairs;
 mod print;
 mod symbols;
 mod vector;
 
+pub use add_on::renumbered_side;
 pub(crate) use array::read_array;
 pub use binary::{WriteOptions, read, read_body, read_file, write};
 pub use compile::read_text;

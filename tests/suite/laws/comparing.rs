@@ -72,12 +72,11 @@ fn transducers_that_align_differently_are_equivalent() {
 }
 
 /// Tries every renumbering.
-fn are_isomorphic(a: &Fst<Tropical>, b: &Fst<Tropical>, numbers: &mut Vec<State>) -> bool {
+fn are_isomorphic(a: &Fst<Tropical>, b: &Fst<Tropical>, numbers: &[State]) -> bool {
     if numbers.len() < a.num_states() {
-        return b.states().any(|state| {
-            let mut longer = [&numbers[..], &[state]].concat();
-            !numbers.contains(&state) && are_isomorphic(a, b, &mut longer)
-        });
+        return b
+            .states()
+            .any(|state| !numbers.contains(&state) && are_isomorphic(a, b, &[numbers, &[state]].concat()));
     }
     let arcs = |fst: &Fst<Tropical>, state, number: &dyn Fn(State) -> State| {
         let mut arcs: Vec<_> = fst
@@ -109,7 +108,7 @@ fn isomorphism_agrees_with_trying_every_renumbering() {
         let b = algo::connect(b);
         assert_eq!(
             isomorphism_difference(&a, &b, DELTA).unwrap().is_none(),
-            are_isomorphic(&a, &b, &mut Vec::new()),
+            are_isomorphic(&a, &b, &[]),
             "{a:?}{b:?}"
         );
     });

@@ -9,6 +9,7 @@ mod divergence;
 mod encoding;
 mod epsilons;
 mod files;
+mod fst_types;
 mod minimize;
 mod paths;
 mod push;

@@ -2,6 +2,7 @@
 
 mod archives;
 mod encoding;
+mod fst_types;
 mod pipeline;
 mod rewriting;
 mod text;

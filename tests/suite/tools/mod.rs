@@ -5,6 +5,7 @@ mod draw;
 mod encoding;
 mod failures;
 mod flags;
+mod fst_types;
 mod operands;
 mod outputs;
 mod text;

@@ -1,28 +1,45 @@
 //! Composing many small FSTs with one large one, whose indexes are kept between them.
 
 use super::expand::Composer;
+use super::special::SpecialOperand;
 use super::stored::StoredOperand;
-use super::{ComposeFilter, expand_all};
-use crate::{Fst, Result, Semiring, Side};
+use super::{ComposeOptions, expand_all, finish};
+use crate::properties::{is_sorted, sorted_on};
+use crate::{Error, Fst, Result, Semiring, Side};
 
-pub(crate) struct Lookup<'a, W>(Option<StoredOperand<'a, W>>);
+/// One operand of many compositions. Its phi, rho or sigma label is honoured.
+pub struct Lookup<'a, W> {
+    fst: &'a Fst<W>,
+    side: Side,
+    operand: SpecialOperand<'a, W>,
+}
 
 impl<'a, W: Semiring> Lookup<'a, W> {
-    /// `large` must be sorted by input label.
-    pub fn new(large: &'a Fst<W>) -> Self {
-        Self(Some(StoredOperand::new(large, Side::Input, true)))
+    /// `side` is the one that meets the other operands, and must be sorted: the output for a first
+    /// operand, the input for a second.
+    pub fn new(fst: &'a Fst<W>, side: Side) -> Result<Self> {
+        if !is_sorted(fst, side) {
+            return Err(Error::Unfit(format!("it is not sorted by {side} label")));
+        }
+        Ok(Self { fst, side, operand: SpecialOperand::new(StoredOperand::new(fst, side, true)) })
     }
 
-    /// `small` composed with the large FST, not trimmed.
-    pub fn after(&mut self, small: &Fst<W>) -> Result<Fst<W>> {
-        let second = self.0.take().expect("it is put back below");
-        let mut composer = Composer {
-            first: StoredOperand::new(small, Side::Output, false),
-            second,
-            filter: ComposeFilter::Auto,
+    /// Takes time in proportion to `other` and the result.
+    pub fn compose(&mut self, other: &Fst<W>, options: &ComposeOptions) -> Result<Fst<W>> {
+        let (side, filter) = (self.side.other(), options.filter);
+        let small =
+            StoredOperand::new(other, side, other.claims.contains(sorted_on(side)) && is_sorted(other, side));
+        let (result, operands) = match self.side {
+            Side::Input => (
+                expand_all(&mut Composer { first: small, second: &mut self.operand, filter })?,
+                [other, self.fst],
+            ),
+            Side::Output => (
+                expand_all(&mut Composer { first: &mut self.operand, second: small, filter })?,
+                [self.fst, other],
+            ),
         };
-        let result = expand_all(&mut composer);
-        self.0 = Some(composer.second);
-        result
+        self.operand.finish()?;
+        Ok(finish(result, operands, options))
     }
 }

@@ -18,7 +18,7 @@ pub(crate) enum Access {
     /// They are listed, and their labels looked up in the other operand.
     Walk,
     Either,
-    /// They stand for more labels than they show, so they can only be searched.
+    /// Some stand for labels other than their own, so the other operand's are looked up here.
     Search,
 }
 
@@ -43,4 +43,39 @@ pub(crate) trait Operand<W> {
 
     /// A hint that `soon` will be opened shortly, and `later` after that.
     fn prefetch(&self, _soon: State, _later: State) {}
+}
+
+impl<W, O: Operand<W>> Operand<W> for &mut O {
+    fn start(&self) -> Option<State> {
+        O::start(self)
+    }
+
+    #[inline]
+    fn open(&mut self, state: State) -> Result<Outline> {
+        O::open(self, state)
+    }
+
+    #[inline]
+    fn final_weight(&self, state: State) -> W {
+        O::final_weight(self, state)
+    }
+
+    #[inline]
+    fn arcs(&self, state: State) -> &[Arc<W>] {
+        O::arcs(self, state)
+    }
+
+    #[inline]
+    fn matches(&self, state: State, label: Label, found: impl FnMut(&Arc<W>)) {
+        O::matches(self, state, label, found);
+    }
+
+    fn positions(&self, state: State, labels: impl Iterator<Item = Label>) -> Vec<u32> {
+        O::positions(self, state, labels)
+    }
+
+    #[inline]
+    fn prefetch(&self, soon: State, later: State) {
+        O::prefetch(self, soon, later);
+    }
 }

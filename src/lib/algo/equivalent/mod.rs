@@ -21,7 +21,10 @@ use super::{
 use crate::properties::{is_acceptor, repeated_label};
 use crate::{Arc, Error, Fst, FstBuilder, Label, Result, Semiring, Side, State};
 
-/// An input and an output, without epsilons.
+/// A way to bring the labels of a transducer into step.
+type Alignment<'a, W> = &'a dyn Fn(&Fst<W>) -> Result<Fst<W>>;
+
+/// An input and an output.
 type StringPair = [Vec<Label>; 2];
 
 /// Strings to which two FSTs give different weights.
@@ -47,7 +50,7 @@ impl<W: Semiring> fmt::Display for Counterexample<W> {
 /// FSTs are deterministic and pushed. Fails with [`Error::Undecided`] if neither can be shown.
 pub fn counterexample<W: Semiring>(a: Fst<W>, b: Fst<W>, delta: f32) -> Result<Option<Counterexample<W>>> {
     let fsts = [a, b].map(|fst| arc_sort(trim(fst), Side::Input));
-    let mut scales = Scales::new(&fsts);
+    let mut scales = Scales::new(&fsts)?;
     let is_transducer = !fsts.iter().all(is_acceptor);
     // Rounding in determinization must stay well below the tolerance of the comparison.
     let fine = DeterminizeOptions { delta: delta / 16.0, ..Default::default() };
@@ -57,8 +60,7 @@ pub fn counterexample<W: Semiring>(a: Fst<W>, b: Fst<W>, delta: f32) -> Result<O
             &Default::default(),
         )
     };
-    let alignments: [&dyn Fn(&Fst<W>) -> Result<Fst<W>>; 3] =
-        [&|fst| Ok(fst.clone()), &synchronize, &canonical];
+    let alignments: [Alignment<W>; 3] = [&|fst| Ok(fst.clone()), &synchronize, &canonical];
 
     let mut obstacle = Error::Unfit("they align their input and output differently".into());
     for align in &alignments[..if is_transducer { 3 } else { 1 }] {
@@ -99,7 +101,7 @@ pub fn random_counterexample<W: Semiring>(
     walks: RandomOptions,
     delta: f32,
 ) -> Result<Option<Counterexample<W>>> {
-    Scales::new(&[a, b].map(|fst| arc_sort(trim(fst), Side::Input))).try_random_paths(walks, delta)
+    Scales::new(&[a, b].map(|fst| arc_sort(trim(fst), Side::Input)))?.try_random_paths(walks, delta)
 }
 
 /// Strings of which one is weighed differently if label pairs are read as symbols; none if the FSTs
@@ -161,8 +163,8 @@ struct Scales<'a, W> {
 }
 
 impl<'a, W: Semiring> Scales<'a, W> {
-    fn new(fsts: &'a [Fst<W>; 2]) -> Self {
-        Self { fsts, lookups: fsts.each_ref().map(Lookup::new) }
+    fn new(fsts: &'a [Fst<W>; 2]) -> Result<Self> {
+        Ok(Self { fsts, lookups: [Lookup::new(&fsts[0], Side::Input)?, Lookup::new(&fsts[1], Side::Input)?] })
     }
 
     fn weigh(&mut self, mut strings: StringPair) -> Result<Counterexample<W>> {
@@ -170,7 +172,11 @@ impl<'a, W: Semiring> Scales<'a, W> {
         let [input, output] = strings;
         let (reads, writes) = (string_acceptor::<W>(&input)?, string_acceptor(&output)?);
         let [a, b] = self.lookups.each_mut().map(|lookup| {
-            total_weight(&compose(lookup.after(&reads)?, writes.clone(), &Default::default())?)
+            total_weight(&compose(
+                lookup.compose(&reads, &Default::default())?,
+                writes.clone(),
+                &Default::default(),
+            )?)
         });
         let symbols = &self.fsts[0].symbols;
         let mut spelling = symbols.spell(Side::Input, input.iter().copied());
