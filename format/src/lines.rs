@@ -34,7 +34,7 @@ impl Separators {
 
     /// The fields of `text`, split on runs of separators.
     #[inline]
-    pub fn split<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+    pub fn split<'a>(&self, text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> + Clone {
         text.split(|&byte| self.splits[usize::from(byte)]).filter(|field| !field.is_empty())
     }
 }

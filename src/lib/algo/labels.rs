@@ -1,10 +1,10 @@
-//! Operations that only rewrite labels.
+//! Operations that only rewrite labels, or let them pass.
 
 use foldhash::HashMap;
 use fstkit_format::quote;
 
 use crate::properties::sorted_on;
-use crate::{Error, Fst, Label, Properties, Result, Semiring, Side, SymbolTable};
+use crate::{Arc, Error, Fst, Label, Properties, Result, Semiring, Side, State, SymbolTable};
 
 /// What still holds after any change of labels.
 const UNAFFECTED: Properties =
@@ -82,4 +82,14 @@ pub fn relabel_by_name<W: Semiring>(
         Some(symbol) => Err(missing(symbol)),
         None => Ok(relabel(fst, side, &pairs)),
     }
+}
+
+/// Adds a loop for each pair of labels to every state that is final or has an arc that writes.
+pub fn add_self_loops<W: Semiring>(mut fst: Fst<W>, pairs: &[(Label, Label)]) -> Fst<W> {
+    let is_due =
+        |&state: &State| fst.is_final(state) || fst.arcs(state).iter().any(|arc| !arc.olabel.is_epsilon());
+    let loops =
+        |state| pairs.iter().map(move |&(ilabel, olabel)| (state, Arc::new(ilabel, olabel, W::one(), state)));
+    fst.append_arcs(fst.states().filter(is_due).flat_map(loops).collect());
+    fst
 }

@@ -6,9 +6,12 @@
 mod arc_sort;
 pub(crate) mod compose;
 mod connect;
+mod context;
 mod delay;
 mod disambiguate;
 mod equivalent;
+mod local_epsilons;
+mod stochastic;
 
 mod determinize;
 mod distance;
@@ -38,6 +41,7 @@ mod weights;
 pub use arc_sort::arc_sort;
 pub use compose::{ComposeFilter, ComposeOptions, Lookup, compose, relabel_for_lookahead};
 pub use connect::connect;
+pub use context::{ContextOptions, Windows, add_subsequential_loop, compose_context, context_transducer};
 pub use delay::{normalize_epsilons, synchronize};
 pub use determinize::{
     DeterminizeOptions, DeterminizeStarOptions, DeterminizeType, determinize, determinize_star,
@@ -48,9 +52,10 @@ pub use equal::first_difference;
 pub use equivalent::{Counterexample, counterexample, random_counterexample};
 pub use intersect::{difference, intersect};
 pub use isomorphic::isomorphism_difference;
-pub use labels::{erase_labels, invert, project, relabel, relabel_by_name};
+pub use labels::{add_self_loops, erase_labels, invert, project, relabel, relabel_by_name};
+pub use local_epsilons::{remove_backoff_only_states, remove_epsilons_locally};
 pub use match_symbols::{match_acceptors, match_both_sides, match_symbols};
-pub use minimize::{MinimizeOptions, minimize, minimize_factored};
+pub use minimize::{MinimizeOptions, minimize, minimize_encoded, minimize_factored};
 pub use prune::{Beam, prune};
 pub use push::{Direction, PushOptions, push, reweight};
 pub use random_paths::{RandomOptions, Selection, random_paths, random_tree};
@@ -59,6 +64,7 @@ pub use remove_epsilons::{RemoveEpsilonsOptions, remove_epsilons, remove_epsilon
 pub use replace::{ArcLabeling, ReplaceOptions, replace};
 pub use reverse::reverse;
 pub use shortest_path::{ShortestPathOptions, shortest_paths};
+pub use stochastic::{outgoing_cost_range, push_special};
 pub use summary::{ArcFilter, Summary, summarize};
 pub use top_sort::top_sort;
 pub use weights::{convert_weights, remove_duplicate_arcs, remove_weights, sum_parallel_arcs};

@@ -79,5 +79,5 @@ pub(super) fn die(message: std::fmt::Arguments) -> ! {
     status_line::stop();
     let _ = writeln!(std::io::stderr(), "{}: {message}", tool_name());
     // SAFETY: `_exit` has no preconditions. `exit` would run handlers that may allocate.
-    unsafe { libc::_exit(1) }
+    unsafe { libc::_exit(super::report::error_status().into()) }
 }

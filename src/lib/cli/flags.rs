@@ -199,9 +199,8 @@ pub struct SubsetFlags {
     /// The input label of the arcs that write output left over at a final state
     #[arg(long, value_name = "LABEL", default_value_t = 0)]
     subsequential_label: i32,
-    /// How much to store when states keep coming back without proof that they always will, in subset members [default: 20 million and 10 per arc]
-    #[arg(long, value_name = "N")]
-    budget: Option<usize>,
+    #[command(flatten)]
+    budget: BudgetFlag,
     #[command(flatten)]
     beam: BeamFlags,
 }
@@ -213,7 +212,7 @@ impl SubsetFlags {
             delta: self.delta,
             subsequential_label,
             beam: self.beam.beam()?,
-            budget: self.budget,
+            budget: self.budget.budget,
             ..Default::default()
         })
     }
@@ -252,4 +251,13 @@ impl WalkFlags {
             seed,
         }
     }
+}
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct BudgetFlag {
+    /// How many subset members to store when the same states keep coming back, and nothing proves that
+    /// they always will [default: 20 million, and 10 per arc]
+    #[arg(long, value_name = "N")]
+    pub budget: Option<usize>,
 }

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use clap::ValueEnum;
 use fstkit_format::quote;
 
+use super::kaldi::names::Extended;
 use super::output::enlarge_pipe;
 use super::{ArcType, Context, Result, bail, ensure, globals};
 
@@ -61,6 +62,9 @@ impl FileName {
 
     pub fn reader(&self) -> Result<ByteReader<'static>> {
         static STDIN_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+        if let Some(extended) = self.extended() {
+            return extended.reader().with_context(|| self.cannot("open"));
+        }
         let file = match self.path() {
             Some(path) => File::open(path),
             None if STDIN_IS_TAKEN.swap(true, Ordering::Relaxed) => {
@@ -73,7 +77,18 @@ impl FileName {
 
     /// Opens the file and passes it to `read`, whose errors then name it.
     pub fn read_with<T>(&self, read: impl FnOnce(&mut ByteReader) -> crate::Result<T>) -> Result<T> {
-        read(&mut self.reader()?).with_context(|| self.cannot("read"))
+        let mut reader = self.reader()?;
+        read(&mut reader)
+            .and_then(|value| self.await_end(&mut reader).map(|()| value))
+            .with_context(|| self.cannot("read"))
+    }
+
+    /// A command may fail after it has written all that was wanted of it.
+    fn await_end(&self, reader: &mut ByteReader) -> crate::Result<()> {
+        if let Some(Extended::OutputOf(_)) = self.extended() {
+            std::io::copy(reader, &mut std::io::sink())?;
+        }
+        Ok(())
     }
 
     pub fn read_label_pairs(&self) -> Result<Vec<(Label, Label)>> {
@@ -113,6 +128,7 @@ impl Input {
 
     pub fn read<W: Stored>(&mut self) -> Result<Fst<W>> {
         let fst = io::read_body(&mut self.reader, &self.header).with_context(|| self.name.cannot("read"))?;
+        self.name.await_end(&mut self.reader).with_context(|| self.name.cannot("read"))?;
         if globals().fst_verify_properties {
             properties::verify_claims(&fst, properties::all(&fst))
                 .with_context(|| self.name.cannot("read"))?;

@@ -6,6 +6,7 @@ mod cleanup;
 mod flags;
 mod globals;
 mod input;
+pub mod kaldi;
 mod memory;
 mod operands;
 mod output;
@@ -19,26 +20,32 @@ use std::sync::OnceLock;
 pub use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use clap::Parser;
 pub use flags::{
-    BeamFlags, ComposeFlags, DirectionFlags, SaveFlags, SearchFlags, ShowFlags, SubsetFlags, TableFlags,
-    WalkFlags, parse_delta, parse_weight,
+    BeamFlags, BudgetFlag, ComposeFlags, DirectionFlags, SaveFlags, SearchFlags, ShowFlags, SubsetFlags,
+    TableFlags, WalkFlags, parse_delta, parse_weight,
 };
 pub use globals::globals;
 pub use input::{FileName, Input, arc_type_of};
 pub use memory::Allocator;
 pub use operands::{Operands, TwoInputs};
 pub use output::{InOut, Output};
-pub use report::{Differ, note};
+pub use report::{Differ, Negative, note};
 
 /// Defines `main` for the binary of the named module of [`tools`](crate::tools).
 #[macro_export]
 #[doc(hidden)]
 macro_rules! tool_main {
+    (kaldi::$tool:ident) => {
+        $crate::tool_main!(Kaldi, kaldi::$tool);
+    };
     ($($tool:ident)::+) => {
+        $crate::tool_main!(OpenFst, $($tool)::+);
+    };
+    ($dialect:ident, $($tool:ident)::+) => {
         #[global_allocator]
         static ALLOCATOR: $crate::cli::Allocator = $crate::cli::Allocator;
 
         fn main() -> std::process::ExitCode {
-            $crate::cli::main(env!("CARGO_BIN_NAME"), $crate::tools::$($tool)::+::run)
+            $crate::cli::main(env!("CARGO_BIN_NAME"), $crate::cli::Dialect::$dialect, $crate::tools::$($tool)::+::run)
         }
     };
 }
@@ -73,31 +80,44 @@ pub enum ArcType {
     Log64,
 }
 
-static TOOL_NAME: OnceLock<&str> = OnceLock::new();
+/// Whose conventions a tool follows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    OpenFst,
+    Kaldi,
+}
+
+static TOOL: OnceLock<(&str, Dialect)> = OnceLock::new();
 
 fn tool_name() -> &'static str {
-    TOOL_NAME.get().copied().unwrap_or("fstkit")
+    TOOL.get().map_or("fstkit", |tool| tool.0)
+}
+
+fn dialect() -> Dialect {
+    TOOL.get().map_or(Dialect::OpenFst, |tool| tool.1)
 }
 
 /// Parses the command line, runs the tool and reports how it went.
-pub fn main<Args: Parser>(name: &'static str, run: fn(Args) -> Result<()>) -> ExitCode {
-    run_tool(name, Args::command(), &|matches| run(Args::from_arg_matches(matches)?))
+#[inline]
+pub fn main<Args: Parser>(name: &'static str, dialect: Dialect, run: fn(Args) -> Result<()>) -> ExitCode {
+    TOOL.get_or_init(|| (name, dialect));
+    run_tool(Args::command().name(name), &|matches| run(Args::from_arg_matches(matches)?))
 }
 
 /// Not generic, so that it is compiled once rather than in every binary.
-fn run_tool(
-    name: &'static str,
-    command: clap::Command,
-    run: &dyn Fn(&clap::ArgMatches) -> Result<()>,
-) -> ExitCode {
-    TOOL_NAME.get_or_init(|| name);
+fn run_tool(command: clap::Command, run: &dyn Fn(&clap::ArgMatches) -> Result<()>) -> ExitCode {
     cleanup::install();
-    let matches = match spelling::parse(globals::add_flags(command.name(name)), std::env::args_os()) {
+    let parsed = match dialect() {
+        Dialect::OpenFst => spelling::parse(globals::add_flags(command), std::env::args_os()),
+        Dialect::Kaldi => kaldi::options::parse(command, std::env::args_os().collect()),
+    };
+    let matches = match parsed {
         Ok(matches) => matches,
         Err(error) => return report::usage(&error),
     };
     status_line::start();
-    let outcome = globals::set(&matches).and_then(|()| run(&matches));
+    let outcome = if dialect() == Dialect::OpenFst { globals::set(&matches) } else { Ok(()) }
+        .and_then(|()| run(&matches));
     status_line::stop();
     outcome.map_or_else(|error| report::failure(&error), |()| ExitCode::SUCCESS)
 }

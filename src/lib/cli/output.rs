@@ -111,6 +111,8 @@ enum Finish {
     },
     /// The folder allows no new file, so the result waits elsewhere.
     CopyOver(File),
+    /// A command reads the output, and must succeed.
+    Await(std::process::Child),
 }
 
 impl Output {
@@ -120,7 +122,11 @@ impl Output {
             Some(path) => format!("cannot write {}", path.display()),
             None => "cannot write to standard output".into(),
         };
-        let (file, finish) = open(name.path()).with_context(|| cannot_write.clone())?;
+        let opened = match name.extended() {
+            Some(extended) => extended.writer().map(|(pipe, command)| (pipe, Finish::Await(command))),
+            None => open(name.path()),
+        };
+        let (file, finish) = opened.with_context(|| cannot_write.clone())?;
         enlarge_pipe(&file);
         Ok(Self { file, cannot_write, finish })
     }
@@ -128,6 +134,10 @@ impl Output {
     pub fn commit(mut self) -> Result<()> {
         match self.finish {
             Finish::Nothing => Ok(()),
+            Finish::Await(mut command) => {
+                drop(self.file);
+                super::kaldi::names::await_success(&mut command)
+            }
             Finish::Rename { temporary, target, _registration } => {
                 temporary.persist(target).map_err(|failed| failed.error)
             }

@@ -4,15 +4,26 @@ use std::fmt::Display;
 use std::io::{Write, stderr};
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use fstkit_format::FormatError;
 
-use super::{status_line, tool_name};
+use super::{Dialect, dialect, status_line, tool_name};
 use crate::Error;
 
 /// The answer "no" from a tool that compares, with the reason. The exit status is 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Differ(pub String);
+
+/// An outcome that Kaldi's tools give the status 1, where errors have 255. It is shown unless empty.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Negative(pub &'static str);
+
+/// The exit status of an error.
+pub(super) fn error_status() -> u8 {
+    if dialect() == Dialect::Kaldi { 255 } else { 1 }
+}
 
 /// Tells the user something that does not stop the tool.
 pub fn note(message: impl Display) {
@@ -27,23 +38,48 @@ fn say(message: String) {
 
 /// Prints help, the version, or what is wrong with the command line.
 pub(super) fn usage(error: &clap::Error) -> ExitCode {
+    if error.kind() == ErrorKind::DisplayHelp && dialect() == Dialect::Kaldi {
+        let _ = write!(stderr(), "{error}");
+        return ExitCode::SUCCESS;
+    }
     if !error.use_stderr() {
         return if error.print().is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
     }
     let message = error.to_string();
     say(message.trim_start_matches("error: ").trim_end().replace("\n\n", "\n"));
-    ExitCode::FAILURE
+    // Kaldi's tools tell a wrong number of files from a bad option.
+    let is_surplus = error.kind() == ErrorKind::UnknownArgument && !message.contains("argument '-");
+    ExitCode::from(if is_surplus || error.kind() == ErrorKind::MissingRequiredArgument {
+        1
+    } else {
+        error_status()
+    })
 }
 
 pub(super) fn failure(error: &anyhow::Error) -> ExitCode {
     let message = format!("{error:#}");
+    if message.is_empty() {
+        return ExitCode::FAILURE;
+    }
     let is_piped =
         message.starts_with("cannot read standard input") || message.starts_with("cannot read /dev/fd/");
+    // Recipes search their logs for this word.
+    let message = if dialect() == Dialect::Kaldi && !error.is::<Negative>() {
+        format!("ERROR: {message}")
+    } else {
+        message
+    };
     say(match error.downcast_ref().and_then(|error| hint(error, is_piped)) {
         Some(hint) => format!("{message}\n  hint: {hint}"),
         None => message,
     });
-    ExitCode::from(if error.is::<Differ>() { 2 } else { 1 })
+    ExitCode::from(if error.is::<Differ>() {
+        2
+    } else if error.is::<Negative>() {
+        1
+    } else {
+        error_status()
+    })
 }
 
 /// The way out, in the tools' terms.

@@ -12,8 +12,26 @@ pub(super) fn parse(
     command: Command,
     words: impl Iterator<Item = OsString>,
 ) -> Result<ArgMatches, clap::Error> {
-    let command = command
-        .mut_args(adapt)
+    let named = |arg: Arg| if arg.is_positional() { arg } else { arg.clone().long(arg.get_id().to_string()) };
+    let command = adapt(command.mut_args(named), boolean);
+    let mut has_flags = true;
+    let words: Vec<OsString> = words
+        .filter_map(|word| {
+            has_flags &= word != "--";
+            if has_flags {
+                Some(respell(&command, word)).filter(|word| !unsets(&command, word.as_bytes()))
+            } else {
+                Some(word)
+            }
+        })
+        .collect();
+    command.try_get_matches_from(words)
+}
+
+/// What Kaldi's options share with OpenFst's flags. `boolean` reads a boolean's value.
+pub(super) fn adapt(command: Command, boolean: fn(&str) -> Result<bool, &'static str>) -> Command {
+    command
+        .mut_args(|arg| adapt_boolean(arg, boolean))
         .version(concat!("(fstkit) ", env!("CARGO_PKG_VERSION")))
         .args_override_self(true)
         .allow_negative_numbers(true)
@@ -26,23 +44,20 @@ pub(super) fn parse(
                 .alias("helpshort")
                 .action(ArgAction::HelpShort)
                 .help("Print help"),
-        );
-    let mut has_flags = true;
-    let words: Vec<OsString> = words
-        .filter_map(|word| {
-            has_flags &= word != "--";
-            if has_flags { respell(&command, word) } else { Some(word) }
-        })
-        .collect();
-    command.try_get_matches_from(words)
+        )
 }
 
-fn adapt(arg: Arg) -> Arg {
-    if arg.is_positional() {
-        return arg;
-    }
-    let name = arg.get_id().to_string();
-    let arg = arg.long(name);
+/// Whether `word` is `--name=` for a flag without a default, which is as good as leaving it out.
+pub(super) fn unsets(command: &Command, word: &[u8]) -> bool {
+    let name = word.strip_prefix(b"--").and_then(|flag| flag.strip_suffix(b"="));
+    name.and_then(|name| find(command, name)).is_some_and(|arg| arg.get_default_values().is_empty())
+}
+
+fn find<'a>(command: &'a Command, name: &[u8]) -> Option<&'a Arg> {
+    command.get_arguments().find(|arg| arg.get_long().is_some_and(|long| long.as_bytes() == name))
+}
+
+fn adapt_boolean(arg: Arg, boolean: fn(&str) -> Result<bool, &'static str>) -> Arg {
     if !matches!(arg.get_action(), ArgAction::SetTrue) {
         return arg;
     }
@@ -67,27 +82,21 @@ fn boolean(text: &str) -> Result<bool, &'static str> {
     }
 }
 
-/// The word as clap should see it, or `None` to leave it out.
-fn respell(command: &Command, word: OsString) -> Option<OsString> {
+/// The word as clap should see it.
+fn respell(command: &Command, word: OsString) -> OsString {
     let bytes = word.as_bytes();
     let flag = bytes.strip_prefix(b"--").or_else(|| bytes.strip_prefix(b"-")).unwrap_or_default();
     if !flag.first().is_some_and(u8::is_ascii_alphabetic) || flag == b"h" || flag == b"V" {
-        return Some(word);
+        return word;
     }
     let at = flag.iter().position(|&byte| byte == b'=').unwrap_or(flag.len());
     let (name, value) = flag.split_at(at);
-    let arg = command.get_arguments().find(|arg| arg.get_long().is_some_and(|long| long.as_bytes() == name));
-    if value == b"=" && arg.is_some_and(|arg| arg.get_default_values().is_empty()) {
-        return None;
-    }
+    let arg = find(command, name);
     let is_integer =
         arg.and_then(Arg::get_value_names).is_some_and(|names| names[0] == "N" || names[0] == "LABEL");
     let decimal = value
         .strip_prefix(b"=0x")
         .filter(|_| is_integer)
         .and_then(|digits| Some(format!("={}", u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?)));
-    Some(
-        OsStr::from_bytes(&[&b"--"[..], name, decimal.as_ref().map_or(value, String::as_bytes)].concat())
-            .into(),
-    )
+    OsStr::from_bytes(&[&b"--"[..], name, decimal.as_ref().map_or(value, String::as_bytes)].concat()).into()
 }

@@ -13,11 +13,20 @@ type LineResult<T> = fstkit_format::Result<T>;
 
 /// Reads an FST from text. The result has no symbol tables.
 pub fn read_text<W: Stored>(reader: &mut ByteReader, options: &TextOptions) -> Result<Fst<W>> {
+    read_text_until(reader, options, |_| false)
+}
+
+/// Stops after a line for which `is_end` holds.
+pub(super) fn read_text_until<W: Stored>(
+    reader: &mut ByteReader,
+    options: &TextOptions,
+    is_end: impl Fn(&Line) -> bool,
+) -> Result<Fst<W>> {
     let mut compiler =
         Compiler { options, list: ArcList::default(), start: None, numbering: Numbering::default() };
     let mut lines = Lines::new(reader)?;
     let (mut last_line, mut line_of_highest_state) = (0, 0);
-    while let Some(line) = lines.next_line()? {
+    while let Some(line) = lines.next_line()?.filter(|line| !is_end(line)) {
         let states = compiler.list.num_states();
         compiler.add(&line)?;
         last_line = line.number;

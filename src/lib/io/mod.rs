@@ -1,6 +1,7 @@
 //! Reading and writing: OpenFst's binary files, AT&T text, symbol tables and Graphviz's DOT.
 
 mod add_on;
+mod arpa;
 mod array;
 mod binary;
 mod compact;
@@ -9,6 +10,7 @@ mod constant;
 mod dot;
 mod edit;
 mod facts;
+mod kaldi;
 mod ngram;
 mod pairs;
 mod print;
@@ -16,12 +18,17 @@ mod symbols;
 mod vector;
 
 pub use add_on::renumbered_side;
+pub use arpa::{ArpaOptions, read_arpa};
 pub(crate) use array::read_array;
 pub use binary::{WriteOptions, read, read_body, read_file, write};
 pub use compile::read_text;
 pub use dot::DotOptions;
 pub use fstkit_format::number::FloatFormat;
 pub use fstkit_format::{ByteReader, ByteWriter, FormatError, FstType, Header, Separators};
+pub use kaldi::{
+    read_label_list, read_table_entry, read_table_key, read_windows, write_label_list, write_table_entry,
+    write_windows,
+};
 pub use pairs::{read_label_pairs, read_state_weights, write_state_weights};
 pub use print::TextWriter;
 pub(crate) use symbols::{read_symbols, write_symbols};
@@ -42,6 +49,8 @@ pub struct TextOptions {
     pub keep_state_numbering: bool,
     /// Writing: show weights that are one, too.
     pub show_weight_one: bool,
+    /// Writing: the significant digits of weights, if not 9.
+    pub weight_digits: Option<usize>,
     /// Writing: what stands for a label without a name, which is otherwise an error.
     pub missing_symbol: Option<Vec<u8>>,
 }

@@ -44,7 +44,7 @@ impl<'a, W: Stored> TextWriter<'a, W> {
         let end_line = |line: &mut Vec<u8>, weight: W| {
             if options.show_weight_one || !weight.is_one() {
                 line.push(joiner);
-                weight.print(line, FloatFormat::WEIGHT);
+                weight.print(line, options.weight_digits.map_or(FloatFormat::WEIGHT, FloatFormat::General));
             }
             line.push(b'\n');
         };

@@ -21,6 +21,7 @@ pub mod info;
 pub mod intersect;
 pub mod invert;
 pub mod isomorphic;
+pub mod kaldi;
 pub mod map;
 pub mod minimize;
 pub mod print;

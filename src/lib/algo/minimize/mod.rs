@@ -50,6 +50,15 @@ pub fn minimize<W: Semiring>(fst: Fst<W>, options: &MinimizeOptions) -> Result<F
     Ok(result)
 }
 
+/// Minimizes with each arc's labels and weight, rounded to `delta`, read as one symbol. Nothing is
+/// pushed, and the FST need not be deterministic; arcs that become identical collapse into one.
+pub fn minimize_encoded<W: Semiring>(mut fst: Fst<W>, delta: f32) -> Result<Fst<W>> {
+    progress::report("minimizing", fst.num_states(), fst.num_arcs());
+    fst.map_weights(|weight| weight.quantize(delta));
+    fst.claims &= START_ON_NO_CYCLE;
+    merge_equivalent(super::connect::trim(fst))
+}
+
 /// Trims the FST and pushes its weights. Returns with it the weight that every path now lacks.
 fn normalize_weights<W: Semiring>(mut fst: Fst<W>, options: &MinimizeOptions) -> Result<(Fst<W>, W)> {
     progress::report("minimizing", fst.num_states(), fst.num_arcs());
