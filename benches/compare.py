@@ -57,6 +57,7 @@ def run(command: str, folder: Path, tools: Path) -> Cost:
         "PATH": f"{tools}:{os.environ['PATH']}",
         "LD_LIBRARY_PATH": f"{tools.parent}/lib/fst",
         "LC_ALL": "C",
+        "REPOSITORY": str(HERE.parent),
     }
     # GNU time is small, so the peak that it reports is not that of this script before the exec.
     timed = ["/usr/bin/time", "--format=%M", "bash", "-o", "pipefail", "-c", command]

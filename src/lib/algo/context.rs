@@ -49,6 +49,9 @@ pub fn context_transducer<W: Semiring>(
 
 /// Lets every path go on to read `end` any number of times. Final states stay final.
 pub fn add_subsequential_loop<W: Semiring>(mut fst: Fst<W>, end: Label) -> Result<Fst<W>> {
+    if fst.start().is_none() {
+        return Ok(fst);
+    }
     let last = State::new(fst.num_states());
     let entry = |weight: &W| Arc::new(end, Label::EPSILON, weight.clone(), last);
     let entries = fst

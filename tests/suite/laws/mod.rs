@@ -15,3 +15,4 @@ mod paths;
 mod push;
 mod rational;
 mod scale;
+mod speech;

@@ -14,7 +14,6 @@ use fstkit::{Fst, Side, Stored};
 use crate::support::random::{Shape, for_seeds};
 use crate::support::sandbox::Sandbox;
 
-/// How many machines each command line is tried on, per arc type.
 const SEEDS: u64 = 12;
 
 /// Runs `line` with both toolkits on the files `a`, `b`, ... that `make` returns, with an output

@@ -6,6 +6,7 @@ mod encoding;
 mod failures;
 mod flags;
 mod fst_types;
+mod kaldi;
 mod operands;
 mod outputs;
 mod text;

@@ -206,7 +206,9 @@ impl System {
                 return Err(Error::DivergentSum);
             }
             let rest = |ratio: f64| if greatest < 1.0 { ratio / (1.0 - ratio) } else { 0.0 };
-            let is_bounded = greatest < 1.0 && (rest(greatest) - rest(least)) * largest_share < PRECISION;
+            // Ratios agree no better than floats allow, however much the rest magnifies that.
+            let is_bounded = greatest < 1.0
+                && (greatest - least < 1e-14 || (rest(greatest) - rest(least)) * largest_share < PRECISION);
             if is_bounded || largest_share < PRECISION * 1e-3 {
                 return Ok(sums
                     .iter()

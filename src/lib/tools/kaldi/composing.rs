@@ -42,8 +42,15 @@ impl Files {
             (Source::Table(mut a), Source::Table(mut b)) => {
                 return self.write_table(|| {
                     let Some((key, a)) = a.next_entry()? else { return Ok(None) };
-                    let result = b.take(&key)?.map(|b| compose_pair(a, b)).transpose()?;
-                    Ok(Some((key, result)))
+                    let result = b
+                        .take(&key)?
+                        .map(|b| compose_pair(a, b))
+                        .transpose()?
+                        .ok_or("the second table lacks it");
+                    Ok(Some((
+                        key,
+                        result.and_then(|fst| fst.start().map(|_| fst).ok_or("its composition is empty")),
+                    )))
                 });
             }
             (Source::Single(single), Source::Table(table)) => (single, Side::Output, table),
@@ -65,27 +72,23 @@ impl Files {
                 Side::Output => compose_pair(single.clone(), entry),
                 Side::Input => compose_pair(entry, single.clone()),
             };
-            Ok(Some((key, Some(result?))))
+            Ok(Some((key, Ok(result?))))
         })
     }
 
-    /// `next` gives a key and its result, or no result if the key has no second operand.
+    /// `next` gives a key and its result, or why it is left out.
     fn write_table(
         &self,
-        mut next: impl FnMut() -> Result<Option<(Vec<u8>, Option<Standard>)>>,
+        mut next: impl FnMut() -> Result<Option<(Vec<u8>, Result<Standard, &'static str>)>>,
     ) -> Result<()> {
-        let mut results = Target(&self.output).open_table()?;
-        while let Some((key, result)) = next()? {
+        let (mut results, mut is_empty) = (Target(&self.output).open_table()?, true); while let Some((key, result)) = next()? { is_empty = false;
             match result {
-                Some(result) => results.write(&key, &result)?,
-                None => note(format_args!(
-                    "the entry {} is left out, because {} lacks it",
-                    quote(&key),
-                    self.inputs.second
-                )),
+                Ok(result) => results.write(&key, &result)?,
+                Err(reason) => note(format_args!("the entry {} is left out, because {reason}", quote(&key))),
             }
         }
-        ensure!(results.finish()? > 0, Negative("no entry was composed"));
+        results.finish()?;
+ensure!(!is_empty, Negative("the table is empty"));
         Ok(())
     }
 }
