@@ -39,7 +39,9 @@ mod top_sort;
 mod weights;
 
 pub use arc_sort::arc_sort;
-pub use compose::{ComposeFilter, ComposeOptions, Lookup, compose, relabel_for_lookahead};
+pub use compose::{
+    ComposeFilter, ComposeOptions, DeadEnd, Lookup, compose, compose_explained, relabel_for_lookahead,
+};
 pub use connect::connect;
 pub use context::{ContextOptions, Windows, add_subsequential_loop, compose_context, context_transducer};
 pub use delay::{normalize_epsilons, synchronize};

@@ -3,7 +3,7 @@
 use fstkit_format::number::{parse_integer, push_integer};
 use fstkit_format::{Separators, quote};
 
-use crate::{Arc, Error, Fst, FstBuilder, Label, Result, Semiring, State, SymbolTable};
+use crate::{Error, Fst, Label, Result, Semiring, SymbolTable};
 
 /// The part of a text that one label stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -93,17 +93,6 @@ impl Tokens<'_> {
         }
         Ok(())
     }
-}
-
-/// The acceptor of one string: a chain of states numbered from 0.
-pub fn string_fst<W: Semiring>(labels: &[Label]) -> Result<Fst<W>> {
-    let mut builder = FstBuilder::with_capacity(labels.len() + 1, labels.len());
-    for (at, &label) in labels.iter().enumerate() {
-        builder.push_arc(Arc::new(label, label, W::one(), State::new(at + 1)));
-        builder.end_state(W::zero());
-    }
-    builder.end_state(W::one());
-    builder.finish_unchecked(Some(State(0)))
 }
 
 /// Appends the output labels of an FST that is one path, and returns its weight. `None` if the path

@@ -1,6 +1,7 @@
 //! Tools with several operands.
 
 use super::{Context, Differ, FileName, Input, Result, anyhow, bail, ensure, globals, note};
+use crate::algo::{ComposeOptions, compose_explained, match_both_sides};
 use crate::{Fst, Stored};
 
 /// The two operands of a tool.
@@ -100,7 +101,7 @@ impl Input {
         let mut first = self.read()?;
         let read = |name: &FileName| {
             let mut other = self.read_operand(name)?;
-            self.name.meet(name, || crate::algo::match_both_sides(&mut first, &mut other))?;
+            self.name.meet(name, || match_both_sides(&mut first, &mut other))?;
             // Only the first's tables are kept, and thousands of copies would add up.
             Ok(other.with_symbols(first.symbols.clone()))
         };
@@ -110,6 +111,21 @@ impl Input {
 }
 
 impl FileName {
+    /// Composes what came from this file with what came from `other`, and says why if nothing is left.
+    pub fn compose<W: Stored>(
+        &self,
+        other: &Self,
+        [first, second]: [Fst<W>; 2],
+        options: &ComposeOptions,
+    ) -> Result<Fst<W>> {
+        let (result, dead_end) = compose_explained(first, second, options)
+            .with_context(|| format!("cannot compose {self} and {other}"))?;
+        if let Some(dead_end) = dead_end {
+            note(format_args!("the composition of {self} and {other} is empty\n  {dead_end}"));
+        }
+        Ok(result)
+    }
+
     /// Lets `match_by_name` renumber labels, unless the user wants them to meet by number. It returns
     /// whether the symbol tables of this file and `other` differed, which is worth a note.
     pub fn meet(&self, other: &Self, match_by_name: impl FnOnce() -> crate::Result<bool>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Two ways to make an FST: state by state, or arc by arc in any order.
 
-use super::{Arc, ArcStore, Fst, State};
+use super::{Arc, ArcStore, Fst, Label, State};
 use crate::util::{group, group_offsets};
 use crate::{Error, Result, Semiring};
 
@@ -81,6 +81,18 @@ impl<W: Semiring> FstBuilder<W> {
         }
         self.arcs.truncate(self.offsets[self.finals.len()]);
         Ok(Fst::from_parts(start, self.finals, self.offsets, ArcStore::Owned(self.arcs)))
+    }
+}
+
+impl<W: Semiring> Fst<W> {
+    /// The acceptor of one string: a chain of states numbered from 0.
+    pub fn from_string(labels: &[Label]) -> Result<Self> {
+        let mut builder = FstBuilder::with_capacity(labels.len() + 1, labels.len());
+        for (at, &label) in labels.iter().enumerate() {
+            builder.push_state(W::zero(), [Arc::new(label, label, W::one(), State::new(at + 1))]);
+        }
+        builder.end_state(W::one());
+        builder.finish_unchecked(Some(State(0)))
     }
 }
 

@@ -1,6 +1,6 @@
 use crate::Side;
-use crate::algo::{compose, match_symbols};
-use crate::cli::{ComposeFlags, Context, Operands, Parser, Result, with_semiring};
+use crate::algo::match_symbols;
+use crate::cli::{ComposeFlags, Operands, Parser, Result, with_semiring};
 
 /// Composes FSTs: each one's output is the next one's input. None need be sorted.
 #[derive(Parser)]
@@ -14,13 +14,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (mut input, others, output) = args.files.open()?;
     with_semiring!(input.arc_type()?, W => {
-        let (mut result, mut previous) = (input.read::<W>()?, &input.name);
-        for name in others {
-            let mut operand = input.read_operand(name)?;
-            previous.meet(name, || match_symbols((&mut result, Side::Output), (&mut operand, Side::Input)))?;
-            result = compose(result, operand, &args.compose.options()).context(format!("cannot compose {previous} and {name}"))?;
-            previous = name;
-        }
-        output.write_fst(&result)
-    })
+            let (mut result, mut previous) = (input.read::<W>()?, &input.name);
+            for name in others {
+                let mut operand = input.read_operand(name)?;
+                previous.meet(name, || match_symbols((&mut result, Side::Output), (&mut operand, Side::Input)))?;
+    result = previous.compose(name, [result, operand], &args.compose.options())?;
+                previous = name;
+            }
+            output.write_fst(&result)
+        })
 }

@@ -1,4 +1,4 @@
-use crate::algo::{intersect, match_acceptors};
+use crate::algo::match_acceptors;
 use crate::cli::{ComposeFlags, Context, FileName, Input, Operands, Parser, Result, with_semiring};
 use crate::properties::require_acceptor;
 use crate::{Fst, Side, Stored};
@@ -15,13 +15,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (mut input, others, output) = args.files.open()?;
     with_semiring!(input.arc_type()?, W => {
-        let mut result = input.read::<W>()?;
-        for name in others {
-            let operand = read_acceptor(&input, &mut result, name)?;
-            result = intersect(result, operand, &args.compose.options()).context(name.cannot("intersect with"))?;
-        }
-        output.write_fst(&result)
-    })
+            let mut result = input.read::<W>()?;
+            for name in others {
+                let operand = read_acceptor(&input, &mut result, name)?;
+    result = input.name.compose(name, [result, operand], &args.compose.options())?;
+            }
+            output.write_fst(&result)
+        })
 }
 
 /// Reads an acceptor whose labels meet those of `first`, which came from `input`.

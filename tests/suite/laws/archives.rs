@@ -1,7 +1,7 @@
 use std::fs::File;
 
 use fastrand::Rng;
-use fstkit::archive::tokens::{TokenType, Tokens, output_string, string_fst};
+use fstkit::archive::tokens::{TokenType, Tokens, output_string};
 use fstkit::archive::{ArchiveReader, ArchiveType, ArchiveWriter, MergedArchives};
 use fstkit::io::{self, ByteReader, ByteWriter, Separators, WriteOptions};
 use fstkit::{Fst, Semiring, Tropical};
@@ -135,7 +135,7 @@ fn text_survives_the_trip_through_labels() {
             let (mut labels, mut output, mut printed) = (Vec::new(), Vec::new(), Vec::new());
             tokens.parse(text.as_bytes(), &mut labels).unwrap();
             assert_eq!(
-                output_string(&string_fst(&labels).unwrap(), &mut output).unwrap(),
+                output_string(&fstkit::Fst::from_string(&labels).unwrap(), &mut output).unwrap(),
                 Some(Tropical::one())
             );
             tokens.print(&output, &mut printed).unwrap();

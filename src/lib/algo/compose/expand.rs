@@ -6,7 +6,7 @@ use crate::util::mix;
 use crate::{Arc, Error, Label, Result, Semiring, Side, State};
 
 /// Two states of 31 bits and a filter's flag of two.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Pair(u64);
 
 impl Pair {

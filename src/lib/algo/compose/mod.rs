@@ -14,6 +14,7 @@
 //! Transducers", CIAA 2010.
 
 mod complement;
+mod dead_end;
 mod eager;
 mod expand;
 mod filter;
@@ -26,6 +27,7 @@ mod special;
 mod stored;
 
 pub(super) use complement::compose_with_complement;
+pub use dead_end::DeadEnd;
 use eager::expand_all;
 use expand::Composer;
 pub use filter::ComposeFilter;
@@ -66,11 +68,29 @@ pub fn compose<W: Semiring>(
     mut second: Fst<W>,
     options: &ComposeOptions,
 ) -> Result<Fst<W>> {
+    sort_and_compose(&mut first, &mut second, options)
+}
+
+/// [`compose`], which also says why the result has no successful path, if it has none.
+pub fn compose_explained<W: Semiring>(
+    mut first: Fst<W>,
+    mut second: Fst<W>,
+    options: &ComposeOptions,
+) -> Result<(Fst<W>, Option<DeadEnd>)> {
+    let result = sort_and_compose(&mut first, &mut second, options)?;
+    let is_empty = result.final_weights().iter().all(W::is_zero);
+    Ok((result, is_empty.then(|| dead_end::dead_end(&mut first, &mut second, options.filter)).transpose()?))
+}
+
+fn sort_and_compose<W: Semiring>(
+    first: &mut Fst<W>,
+    second: &mut Fst<W>,
+    options: &ComposeOptions,
+) -> Result<Fst<W>> {
     let is_special = first.matchers.output.special().or(second.matchers.input.special()).is_some();
-    let looking_side = (options.filter == ComposeFilter::Auto && !is_special)
-        .then(|| looking_side(&first, &second))
-        .flatten();
-    let operands = [(&mut first, Side::Output), (&mut second, Side::Input)];
+    let looking_side =
+        (options.filter == ComposeFilter::Auto && !is_special).then(|| looking_side(first, second)).flatten();
+    let operands = [(&mut *first, Side::Output), (&mut *second, Side::Input)];
     let looks_at_labels = operands
         .iter()
         .any(|(fst, side)| looking_side == Some(*side) && fst.matchers[*side] == Matcher::LabelLookahead);
@@ -79,10 +99,10 @@ pub fn compose<W: Semiring>(
             make_searchable(fst, side);
         }
     }
-    let searchable = choose_searchable(&first, &mut second);
+    let searchable = choose_searchable(first, second);
     let mut composer = Composer {
-        first: StoredOperand::new(&first, Side::Output, searchable[0]),
-        second: StoredOperand::new(&second, Side::Input, searchable[1]),
+        first: StoredOperand::new(first, Side::Output, searchable[0]),
+        second: StoredOperand::new(second, Side::Input, searchable[1]),
         filter: options.filter,
     };
     let result = if is_special {
@@ -95,7 +115,7 @@ pub fn compose<W: Semiring>(
     } else {
         expand_all(&mut composer)?
     };
-    Ok(finish(result, [&first, &second], options))
+    Ok(finish(result, [first, second], options))
 }
 
 /// Trims the result if asked, and gives it the operands' symbols.

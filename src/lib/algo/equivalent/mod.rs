@@ -19,7 +19,7 @@ use super::{
     remove_epsilons, synchronize, total_weight,
 };
 use crate::properties::{is_acceptor, repeated_label};
-use crate::{Arc, Error, Fst, FstBuilder, Label, Result, Semiring, Side, State};
+use crate::{Arc, Error, Fst, Label, Result, Semiring, Side};
 
 /// A way to bring the labels of a transducer into step.
 type Alignment<'a, W> = &'a dyn Fn(&Fst<W>) -> Result<Fst<W>>;
@@ -170,7 +170,7 @@ impl<'a, W: Semiring> Scales<'a, W> {
     fn weigh(&mut self, mut strings: StringPair) -> Result<Counterexample<W>> {
         strings.iter_mut().for_each(|string| string.retain(|label| !label.is_epsilon()));
         let [input, output] = strings;
-        let (reads, writes) = (string_acceptor::<W>(&input)?, string_acceptor(&output)?);
+        let (reads, writes) = (Fst::<W>::from_string(&input)?, Fst::from_string(&output)?);
         let [a, b] = self.lookups.each_mut().map(|lookup| {
             total_weight(&compose(
                 lookup.compose(&reads, &Default::default())?,
@@ -200,13 +200,4 @@ impl<'a, W: Semiring> Scales<'a, W> {
         }
         Ok(found)
     }
-}
-
-fn string_acceptor<W: Semiring>(labels: &[Label]) -> Result<Fst<W>> {
-    let mut builder = FstBuilder::with_capacity(labels.len() + 1, labels.len());
-    for (&label, next) in labels.iter().zip(1..) {
-        builder.push_state(W::zero(), [Arc::new(label, label, W::one(), State(next))]);
-    }
-    builder.end_state(W::one());
-    builder.finish_unchecked(Some(State(0)))
 }

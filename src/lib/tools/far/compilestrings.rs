@@ -6,7 +6,7 @@ use fstkit_format::{Line, Lines, quote};
 use super::output::{ArchiveOutput, write_options};
 use super::sources::Sources;
 use super::{EntryType, digits};
-use crate::archive::tokens::{TokenType, Tokens, string_fst};
+use crate::archive::tokens::{TokenType, Tokens};
 use crate::cli::{ArcType, Context, FileName, Parser, Result, ensure, globals, note, with_semiring};
 use crate::io::{self, FstType};
 use crate::{Error, Label, Properties, SharedTable, Stored, Symbols};
@@ -87,7 +87,7 @@ impl Compiler<'_> {
         let mut table = self.table.clone().filter(|_| self.args.keep_symbols);
         let options = write_options(self.args.fst_type.unwrap_or_default());
         let mut add = |labels: &mut Vec<Label>| {
-            let mut fst = string_fst::<W>(labels)?;
+            let mut fst = crate::Fst::<W>::from_string(labels)?;
             fst.symbols = Symbols { input: table.clone(), output: table.clone() };
             fst.claims = Properties::INPUT_SORTED | Properties::OUTPUT_SORTED | Properties::TOP_SORTED;
             table.take_if(|_| self.args.initial_symbols);

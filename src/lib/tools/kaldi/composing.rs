@@ -2,7 +2,7 @@
 
 use fstkit_format::quote;
 
-use crate::algo::{ComposeOptions, Lookup, arc_sort, compose, match_symbols};
+use crate::algo::{ComposeOptions, Lookup, arc_sort, match_symbols};
 use crate::cli::kaldi::{Source, Target};
 use crate::cli::{Context, FileName, Negative, Result, TwoInputs, ensure, note};
 use crate::properties::is_sorted;
@@ -32,7 +32,7 @@ impl Files {
         let compose_pair = |a, b| {
             let (mut a, mut b) = (prepare(a, Side::Output), prepare(b, Side::Input));
             first.meet(second, || match_symbols((&mut a, Side::Output), (&mut b, Side::Input)))?;
-            compose(a, b, options).with_context(|| self.inputs.cannot("compose"))
+            first.compose(second, [a, b], options)
         };
         let (single, side, mut table) = match (Source::open(first)?, Source::open(second)?) {
             (Source::Single(a), Source::Single(b)) => {
@@ -81,14 +81,16 @@ impl Files {
         &self,
         mut next: impl FnMut() -> Result<Option<(Vec<u8>, Result<Standard, &'static str>)>>,
     ) -> Result<()> {
-        let (mut results, mut is_empty) = (Target(&self.output).open_table()?, true); while let Some((key, result)) = next()? { is_empty = false;
+        let (mut results, mut is_empty) = (Target(&self.output).open_table()?, true);
+        while let Some((key, result)) = next()? {
+            is_empty = false;
             match result {
                 Ok(result) => results.write(&key, &result)?,
                 Err(reason) => note(format_args!("the entry {} is left out, because {reason}", quote(&key))),
             }
         }
         results.finish()?;
-ensure!(!is_empty, Negative("the table is empty"));
+        ensure!(!is_empty, Negative("the table is empty"));
         Ok(())
     }
 }

@@ -1,0 +1,71 @@
+//! Feeds every reader. The first byte of an input chooses one; `run` makes seeds for each.
+
+#![no_main]
+
+use std::io::{Write, sink};
+
+use fstkit::archive::ArchiveReader;
+use fstkit::archive::tokens::{TokenType, Tokens};
+use fstkit::encode::Mapper;
+use fstkit::io::{self, ArpaOptions, ByteReader, ByteWriter, TextOptions, TextWriter};
+use fstkit::{Fst, Label, Log64, Result, Stored, SymbolTable, Tropical, algo, compress, properties};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    if let Some((&reader, bytes)) = input.split_first() {
+        // An error is a right answer. A panic, a hang or a huge allocation is not.
+        let _ = read(reader, bytes);
+    }
+});
+
+fn read(kind: u8, bytes: &[u8]) -> Result<()> {
+    let (mut owned, separators) = (ByteReader::new(bytes), Default::default());
+    let reader = &mut owned;
+    match kind {
+        b'f' => exercise(io::read::<Tropical>(reader)?),
+        b'd' => exercise(io::read::<Log64>(reader)?),
+        b't' => exercise(io::read_text::<Tropical>(reader, &TextOptions::default())?),
+        b's' => io::read_symbols_text(reader, b"", &separators).map(drop),
+        b'p' => io::read_label_pairs(reader, &separators).map(drop),
+        b'w' => io::read_state_weights::<Tropical>(reader, &separators, 9).map(drop),
+        b'l' => io::read_label_list(reader).map(drop),
+        b'i' => io::read_windows(reader).map(drop),
+        b'm' => Mapper::<Tropical>::read(reader)?.write(&mut ByteWriter::new(sink())),
+        b'z' => exercise(compress::decompress::<Tropical>(reader)?),
+        b'u' => Tokens { token_type: TokenType::Utf8, symbols: None, unknown: None, separators: &separators }.parse(bytes, &mut Vec::new()),
+        b'a' => {
+            let mut words = SymbolTable::new("");
+            let [_, backoff, begin, end] = ["<eps>", "#0", "<s>", "</s>"].map(|word| Label(words.add(word.as_bytes()) as i32));
+            let options = ArpaOptions { begin, end, backoff: Some(backoff).filter(|_| bytes.len() % 2 == 0), add_words: true };
+            exercise(algo::remove_backoff_only_states(io::read_arpa(reader, &mut words, options, drop)?, backoff)?)
+        }
+        // Text entries keep their state numbers, which may rightly take hundreds of megabytes.
+        b'k' if !bytes.windows(6).any(|run| run.iter().all(u8::is_ascii_digit)) => {
+            while io::read_table_key(reader)?.is_some() {
+                exercise(io::read_table_entry(reader)?)?;
+            }
+            Ok(())
+        }
+        b'r' => {
+            let mut archive = ArchiveReader::new(owned, b"")?;
+            while let Some(fst) = archive.read::<Tropical>()? {
+                exercise(fst)?;
+            }
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// What was read must be sound: it can be described, and comes back the same from a file.
+fn exercise<W: Stored>(fst: Fst<W>) -> Result<()> {
+    TextWriter::new(&fst, &TextOptions::default())?.write(&mut ByteWriter::new(sink()))?;
+    let mut bytes = Vec::new();
+    let mut writer = ByteWriter::new(&mut bytes);
+    io::write(&mut writer, &fst, Default::default())?;
+    writer.flush()?;
+    drop(writer);
+    let back = io::read::<W>(&mut ByteReader::new(&bytes[..])).expect("we read what we write");
+    assert_eq!(algo::first_difference(&fst, &back, 0.0), None);
+    properties::verify_claims(&back, properties::all(&back)).expect("every bit that we write is true");
+    Ok(())
+}
