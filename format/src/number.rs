@@ -4,8 +4,31 @@ use std::io::Write;
 
 /// Appends an integer in decimal.
 #[inline]
-pub fn push_integer(out: &mut Vec<u8>, value: impl itoa::Integer) {
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+pub fn push_integer(out: &mut Vec<u8>, value: impl itoa::Integer + TryInto<u32>) {
+    match value.try_into() {
+        Ok(small @ ..100_000_000) => {
+            let digits = eight_digits(small);
+            let zeros = (digits.trailing_zeros() as usize / 8).min(7);
+            let end = out.len() + 8 - zeros;
+            out.extend_from_slice(&((digits | ASCII_ZEROS) >> (8 * zeros)).to_le_bytes());
+            out.truncate(end);
+        }
+        _ => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+    }
+}
+
+const POWERS: [f64; 19] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18];
+const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
+
+/// A digit per byte, the leading one lowest. All are found at once, with no branch on their number.
+#[inline]
+fn eight_digits(value: u32) -> u64 {
+    let fours = u64::from(value / 10_000) | u64::from(value % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((twos * 103) >> 10) & 0xf_000f_000f_000f;
+    tens | (twos - 10 * tens) << 8
 }
 
 /// A decimal integer with an optional minus sign.
@@ -15,15 +38,37 @@ pub fn parse_integer(text: &[u8]) -> Option<i64> {
     if digits.is_empty() {
         return None;
     }
+    if let Some(value) = short_digits(digits, 0) {
+        return Some(sign * value as i64);
+    }
     digits.iter().try_fold(0_i64, |value, byte| {
         let digit = byte.is_ascii_digit().then(|| i64::from(byte - b'0'))?;
         value.checked_mul(10)?.checked_add(sign * digit)
     })
 }
 
+/// `value` followed by up to 9 digits.
+#[inline]
+fn short_digits(digits: &[u8], value: u64) -> Option<u64> {
+    let add = |value: u64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0'));
+    if digits.len() <= 9 { digits.iter().try_fold(value, add) } else { None }
+}
+
+/// A plain decimal whose digits and power of ten are exact as floats, so that one division rounds it right.
+#[inline]
+fn short_decimal(text: &[u8]) -> Option<f64> {
+    let (sign, text) = text.strip_prefix(b"-").map_or((1.0, text), |text| (-1.0, text));
+    let point = text.iter().take(7).position(|&byte| byte == b'.').filter(|&point| point > 0)?;
+    let digits = short_digits(&text[point + 1..], short_digits(&text[..point], 0)?)?;
+    Some(sign * digits as f64 / POWERS[text.len() - point - 1])
+}
+
 /// What `strtod` accepts, hexadecimal floats and infinities included.
 #[inline]
 pub fn parse_float(text: &[u8]) -> Option<f64> {
+    if let Some(value) = short_decimal(text) {
+        return Some(value);
+    }
     let text = str::from_utf8(text).ok()?;
     text.parse().ok().or_else(|| parse_hex_float(&text.to_ascii_lowercase()))
 }
@@ -106,10 +151,6 @@ fn push_general(out: &mut Vec<u8>, value: f64, precision: usize) {
 
 /// The leading digits and decimal exponent by one multiplication, unless that could round wrongly.
 fn quick_digits(value: f64, precision: usize) -> Option<(u32, i32)> {
-    const POWERS: [f64; 19] = [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
-        1e18,
-    ];
     if value == 0.0 {
         return Some((0, 0));
     }
@@ -175,6 +216,17 @@ mod tests {
                     assert_eq!((digits.to_string(), exponent), (mantissa.replace('.', ""), exact_exponent));
                 }
             }
+        }
+    }
+
+    #[test]
+    fn quick_paths_agree_with_the_standard_library() {
+        for value in (0..2000).chain((0..200_000_000).step_by(9_973)).chain([99_999_999, 100_000_000, -5]) {
+            let mut text = Vec::new();
+            push_integer(&mut text, value);
+            assert_eq!((&text, parse_integer(&text)), (&value.to_string().into_bytes(), Some(value)));
+            let decimal = format!("-{}.{}", value.abs() % 1000, value.abs());
+            assert_eq!(parse_float(decimal.as_bytes()), decimal.parse().ok());
         }
     }
 

@@ -35,6 +35,7 @@ pub mod progress;
 pub mod properties;
 pub mod semiring;
 mod symbols;
+pub mod threads;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod tools;
@@ -46,3 +47,4 @@ pub use fst::{Matcher, Matchers, Rewrite, SpecialKind, SpecialLabel};
 pub use fstkit_format::Properties;
 pub use semiring::{Log, Log64, Semiring, Stored, Tropical};
 pub use symbols::{SharedTable, SymbolTable, Symbols};
+pub use util::Lists;

@@ -5,10 +5,11 @@
 
 use std::cell::RefCell;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::compose::{Transitions, compose_with_function};
 use super::{invert, project};
+use crate::util::ListInterner;
 use crate::{Arc, Error, Fst, FstBuilder, Label, Result, Semiring, Side, State};
 
 /// The most phones in a window. Recognisers use up to five.
@@ -28,7 +29,7 @@ pub struct ContextOptions {
 
 /// What each new input label means, in Kaldi's terms: `[]` is epsilon, `[0]` the start symbol, `[-d]`
 /// the disambiguation symbol d, `[-n, p]` a nonterminal after a phone, and all else a window.
-pub type Windows = Vec<Vec<i32>>;
+pub type Windows = crate::Lists;
 
 /// Replaces each phone on the input by its window, and returns with it the meaning of the new labels.
 pub fn compose_context<W: Semiring>(fst: Fst<W>, options: &ContextOptions) -> Result<(Fst<W>, Windows)> {
@@ -90,32 +91,17 @@ fn compose_after_padding<W: Semiring>(
         options,
         disambiguation: options.disambiguation.iter().copied().collect(),
         end,
-        histories: Interner::default(),
-        windows: Interner::default(),
+        histories: ListInterner::default(),
+        windows: ListInterner::default(),
     };
-    context.histories.number(vec![0; width - 1]);
-    context.windows.number(Vec::new());
+    context.histories.number(&vec![0; width - 1]);
+    context.windows.number(&[]);
     if center + 1 < width && !options.disambiguation.is_empty() {
-        context.windows.number(vec![0]);
+        context.windows.number(&[0]);
     }
     let context = RefCell::new(context);
     let result = invert(compose_with_function(&invert(fst), &context)?);
-    Ok((result, context.into_inner().windows.items))
-}
-
-#[derive(Default)]
-struct Interner {
-    items: Vec<Vec<i32>>,
-    numbers: HashMap<Vec<i32>, u32>,
-}
-
-impl Interner {
-    fn number(&mut self, item: Vec<i32>) -> u32 {
-        *self.numbers.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
-            self.items.len() as u32 - 1
-        })
-    }
+    Ok((result, context.into_inner().windows.lists))
 }
 
 struct Context<'a> {
@@ -123,8 +109,8 @@ struct Context<'a> {
     disambiguation: HashSet<Label>,
     /// The symbol that pads the end of an utterance.
     end: i32,
-    histories: Interner,
-    windows: Interner,
+    histories: ListInterner,
+    windows: ListInterner,
 }
 
 /// Kaldi's nonterminal symbols, counted from the offset. Phones lie below them, and the user's from `USER` on.
@@ -136,41 +122,52 @@ const REENTER: i32 = 3;
 const USER: i32 = 4;
 
 impl Context<'_> {
-    /// The window that `symbol` completes after `history`, and the history after it.
-    fn after_phone(&self, history: &[i32], symbol: i32) -> Option<(Vec<i32>, Vec<i32>)> {
-        let center = self.options.center;
+    /// The label of the window that `symbol` completes after `state`, and the state after it.
+    fn after_phone(&mut self, state: State, symbol: i32) -> Option<(u32, u32)> {
+        let (history, center) = (&self.histories.lists[state.index()], self.options.center);
         let is_blocked = if symbol == self.end {
             history.get(center).is_none_or(|&own| own == self.end)
         } else {
             history.last() == Some(&self.end)
         };
-        let mut window = [history, &[symbol]].concat();
-        let next = window[1..].to_vec();
+        if is_blocked {
+            return None;
+        }
+        let window = &mut [symbol; WIDEST][..=history.len()];
+        window[..history.len()].copy_from_slice(history);
+        let next = self.histories.number(&window[1..]);
         if window[center] == 0 {
-            window = if self.disambiguation.is_empty() { Vec::new() } else { vec![0] };
+            return Some((
+                self.windows.number(if self.disambiguation.is_empty() { &[] } else { &[0] }),
+                next,
+            ));
         }
         window.iter_mut().filter(|own| **own == self.end).for_each(|own| *own = 0);
-        (!is_blocked).then_some((window, next))
+        Some((self.windows.number(window), next))
     }
 
     /// The same with nonterminals. The history is the last phone, or the nonterminal that waits for one.
-    fn after_grammar_symbol(previous: i32, symbol: i32, offset: i32) -> Option<(Vec<i32>, Vec<i32>)> {
+    fn after_grammar_symbol(&mut self, state: State, symbol: i32, offset: i32) -> Option<(u32, u32)> {
+        let previous = self.histories.lists[state.index()][0];
         let left = if previous == 0 { offset } else { previous };
-        let (window, next) = match (previous.saturating_sub(offset), symbol.saturating_sub(offset)) {
-            (BEGIN | REENTER, ..=BOS) => (vec![-previous, symbol], if symbol == offset { 0 } else { symbol }),
-            (..=PHONE, ..=PHONE) => (vec![previous, symbol], symbol),
-            (..=PHONE, BEGIN) if previous == 0 => (Vec::new(), symbol),
-            (..=PHONE, END) => (vec![-symbol, left], symbol),
-            (..=PHONE, USER..) => (vec![-symbol, left], offset + REENTER),
-            _ => return None,
-        };
-        Some((window, vec![next]))
+        let (window, next): (&[i32], _) =
+            match (previous.saturating_sub(offset), symbol.saturating_sub(offset)) {
+                (BEGIN | REENTER, ..=BOS) => {
+                    (&[-previous, symbol], if symbol == offset { 0 } else { symbol })
+                }
+                (..=PHONE, ..=PHONE) => (&[previous, symbol], symbol),
+                (..=PHONE, BEGIN) if previous == 0 => (&[], symbol),
+                (..=PHONE, END) => (&[-symbol, left], symbol),
+                (..=PHONE, USER..) => (&[-symbol, left], offset + REENTER),
+                _ => return None,
+            };
+        Some((self.windows.number(window), self.histories.number(&[next])))
     }
 }
 
 impl Transitions for Context<'_> {
     fn is_final(&self, state: State) -> bool {
-        let history = &self.histories.items[state];
+        let history = &self.histories.lists[state.index()];
         match self.options.nonterminal_offset {
             Some(offset) => history[0] < offset || history[0] - offset == END,
             None => history.get(self.options.center).is_none_or(|&own| own == self.end),
@@ -178,12 +175,13 @@ impl Transitions for Context<'_> {
     }
 
     fn step(&mut self, state: State, label: Label) -> Option<(Label, State)> {
-        let history = &self.histories.items[state];
         let (window, next) = match self.options.nonterminal_offset {
-            _ if self.disambiguation.contains(&label) => (vec![label.0.wrapping_neg()], history.clone()),
-            Some(offset) => Self::after_grammar_symbol(history[0], label.0, offset)?,
-            None => self.after_phone(history, label.0)?,
+            _ if self.disambiguation.contains(&label) => {
+                (self.windows.number(&[label.0.wrapping_neg()]), state.0)
+            }
+            Some(offset) => self.after_grammar_symbol(state, label.0, offset)?,
+            None => self.after_phone(state, label.0)?,
         };
-        Some((Label(self.windows.number(window) as i32), State(self.histories.number(next))))
+        Some((Label(window as i32), State(next)))
     }
 }

@@ -44,7 +44,7 @@ pub fn isomorphism_difference<W: Semiring>(a: &Fst<W>, b: &Fst<W>, delta: f32) -
 
 fn has_arcs_with_equal_labels<W: Semiring>(fst: &Fst<W>) -> bool {
     let mut labels = Vec::new();
-    fst.states().map(|state| fst.arcs(state)).filter(|arcs| arcs.len() > 1).any(|arcs| {
+    fst.states().map(|state| fst.arcs(state)).filter(|arcs| !is_in_order(arcs)).any(|arcs| {
         labels.clear();
         labels.extend(arcs.iter().map(|arc| (arc.ilabel, arc.olabel)));
         labels.sort_unstable();
@@ -52,11 +52,16 @@ fn has_arcs_with_equal_labels<W: Semiring>(fst: &Fst<W>) -> bool {
     })
 }
 
+fn is_in_order<W>(arcs: &[Arc<W>]) -> bool {
+    arcs.is_sorted_by(|a, b| (a.ilabel, a.olabel) < (b.ilabel, b.olabel))
+}
+
 /// One FST with each state's arcs in a canonical order, as far as there is one.
 struct Operand<'a, W> {
     fst: &'a Fst<W>,
     classes: &'a [State],
-    /// For each position in the arc array: which of its state's arcs comes there.
+    /// For each position in the arc array: which of its state's arcs comes there. Empty if all are in
+    /// order and none may be swapped.
     order: Vec<u32>,
     partners: Vec<State>,
 }
@@ -65,6 +70,9 @@ impl<'a, W: Semiring> Operand<'a, W> {
     fn new(fst: &'a Fst<W>, classes: &'a [State]) -> Self {
         let mut operand =
             Self { fst, classes, order: Vec::new(), partners: vec![State::NONE; fst.num_states()] };
+        if classes.is_empty() && fst.states().all(|state| is_in_order(fst.arcs(state))) {
+            return operand;
+        }
         let mut order = Vec::with_capacity(fst.num_arcs());
         for arcs in fst.states().map(|state| fst.arcs(state)) {
             let first = order.len();
@@ -89,7 +97,8 @@ impl<'a, W: Semiring> Operand<'a, W> {
 
     #[inline]
     fn arc(&self, state: State, rank: usize) -> &'a Arc<W> {
-        &self.fst.arcs(state)[self.order[self.fst.arc_range(state).start + rank] as usize]
+        &self.fst.arcs(state)
+            [self.order.get(self.fst.arc_range(state).start + rank).map_or(rank, |&at| at as usize)]
     }
 
     fn swap(&mut self, state: State, x: usize, y: usize) {
@@ -135,6 +144,9 @@ impl<W: Semiring> Search<'_, W> {
             Ok(_) => None,
             Err(difference) => return Ok(Some(difference)),
         };
+        if self.a.classes.is_empty() {
+            return Ok(self.pair_without_choices(start_a).err());
+        }
         let (mut task, mut candidate) = (Task { state: start_a, rank: 0, parent: None }, 0);
         for _ in 0..SPARE_STEPS + 8 * self.a.fst.num_arcs() {
             match self.step(task, candidate) {
@@ -151,24 +163,79 @@ impl<W: Semiring> Search<'_, W> {
         Err(Error::Unfit("too many of their arcs look alike to try every way of pairing them".into()))
     }
 
+    /// Breadth first, which lets memory be asked for ahead.
+    fn pair_without_choices(&mut self, start: State) -> Result<(), String> {
+        let (mut queue, mut at) = (vec![start], 0);
+        while let Some(&state) = queue.get(at) {
+            if let Some(&later) = queue.get(at + 16) {
+                for (fst, [soon, later]) in [
+                    (self.a.fst, [queue[at + 8], later]),
+                    (self.b.fst, [queue[at + 8], later].map(|s| self.a.partners[s])),
+                ] {
+                    fst.prefetch_state(later);
+                    fst.prefetch_arcs(soon);
+                }
+            }
+            self.compare_states(state)?;
+            for rank in 0..self.a.fst.arcs(state).len() {
+                let (x, y) = self.compare_arcs(state, rank, rank)?;
+                queue.extend(self.pair(x, y)?.then_some(x));
+            }
+            at += 1;
+        }
+        Ok(())
+    }
+
+    /// Compares a state with its partner, apart from what their arcs are.
+    fn compare_states(&self, x: State) -> Result<(), String> {
+        let (a, b, y) = (self.a.fst, self.b.fst, self.a.partners[x]);
+        let contrast = |what: &str, own: &dyn std::fmt::Display, other: &dyn std::fmt::Display| {
+            Err(format!("state {x} of the first has {what} {own}, but state {y} of the second has {other}"))
+        };
+        if !a.final_weight(x).is_close(b.final_weight(y), self.delta) {
+            return contrast("the final weight", a.final_weight(x), b.final_weight(y));
+        }
+        if a.arcs(x).len() != b.arcs(y).len() {
+            return contrast("the arc count", &a.arcs(x).len(), &b.arcs(y).len());
+        }
+        Ok(())
+    }
+
+    /// Compares an arc of `state` with one of its partner's, and returns their destinations.
+    #[inline]
+    fn compare_arcs(&self, state: State, rank: usize, candidate: usize) -> Result<(State, State), String> {
+        let partner = self.a.partners[state];
+        let (x, y) = (self.a.arc(state, rank), self.b.arc(partner, candidate));
+        if self.fit(x, y) {
+            return Ok((x.next, y.next));
+        }
+        Err(format!(
+            "state {state} of the first has the arc {}, where state {partner} of the second has {}",
+            describe(x),
+            describe(y)
+        ))
+    }
+
+    #[inline]
+    fn fit(&self, x: &Arc<W>, y: &Arc<W>) -> bool {
+        self.a.kind(x) == self.b.kind(y) && x.weight.is_close(&y.weight, self.delta)
+    }
+
     /// Pairs the task's arc with the partner state's arc at `candidate`, and returns the next task.
     fn step(&mut self, task: Task, candidate: usize) -> Result<Option<Task>, String> {
         let (state, rank) = (task.state, task.rank as usize);
         let (partner, count) = (self.a.partners[state], self.a.fst.arcs(state).len());
+        if rank == 0 {
+            self.compare_states(state)?;
+        }
         if rank == count {
             return Ok(task.parent.map(|parent| self.tasks[parent as usize]));
         }
-        let (x, y) = (self.a.arc(state, rank), self.b.arc(partner, candidate));
-        let fits = |y: &Arc<W>| self.a.kind(x) == self.b.kind(y) && x.weight.is_close(&y.weight, self.delta);
-        if !fits(y) {
-            return Err(format!(
-                "state {state} of the first has the arc {}, where state {partner} of the second has {}",
-                describe(x),
-                describe(y)
-            ));
-        }
-        let is_forced = self.a.partners[x.next] == y.next;
-        if !is_forced && candidate + 1 < count && fits(self.b.arc(partner, candidate + 1)) {
+        let (x, y) = self.compare_arcs(state, rank, candidate)?;
+        if self.a.partners[x] != y
+            && candidate + 1 < count
+            && self.fit(self.a.arc(state, rank), self.b.arc(partner, candidate + 1))
+        {
             self.choices.push(Choice {
                 task,
                 candidate: candidate + 1,
@@ -181,19 +248,15 @@ impl<W: Semiring> Search<'_, W> {
             self.trail.push(Change::Swapped(partner, rank, candidate));
         }
         let rest = Task { rank: task.rank + 1, ..task };
-        if !self.pair(x.next, y.next)? {
+        if !self.pair(x, y)? {
             return Ok(Some(rest));
         }
         self.tasks.push(rest);
-        Ok(Some(Task { state: x.next, rank: 0, parent: Some(self.tasks.len() as u32 - 1) }))
+        Ok(Some(Task { state: x, rank: 0, parent: Some(self.tasks.len() as u32 - 1) }))
     }
 
     /// Returns whether the pair is new.
     fn pair(&mut self, x: State, y: State) -> Result<bool, String> {
-        let (a, b) = (self.a.fst, self.b.fst);
-        let contrast = |what: &str, own: &dyn std::fmt::Display, other: &dyn std::fmt::Display| {
-            Err(format!("state {x} of the first has {what} {own}, but state {y} of the second has {other}"))
-        };
         match (self.a.partners[x], self.b.partners[y]) {
             (partner, _) if partner == y => return Ok(false),
             (State::NONE, State::NONE) => {}
@@ -203,12 +266,6 @@ impl<W: Semiring> Search<'_, W> {
             (other, _) => {
                 return Err(format!("state {x} of the first would be both {other} and {y} of the second"));
             }
-        }
-        if !a.final_weight(x).is_close(b.final_weight(y), self.delta) {
-            return contrast("the final weight", a.final_weight(x), b.final_weight(y));
-        }
-        if a.arcs(x).len() != b.arcs(y).len() {
-            return contrast("the arc count", &a.arcs(x).len(), &b.arcs(y).len());
         }
         (self.a.partners[x], self.b.partners[y]) = (y, x);
         if !self.choices.is_empty() {

@@ -14,7 +14,7 @@ use foldhash::HashSet;
 
 use super::connect::{connect, forgiving_dead_ends};
 use super::determinize::{DeterminizeOptions, LazyDeterminizer};
-use super::distance::{DistanceOptions, QueueType, Rule, Search, distances_from_start, relax};
+use super::distance::{DistanceOptions, QueueType, Rule, best_or_blame, distances_from_start, relax};
 use super::lazy::{Guided, WithFutures};
 use super::prune::Beam;
 use super::reverse::reverse;
@@ -23,6 +23,10 @@ use crate::graph::start_weights;
 use crate::properties::is_acceptor;
 use crate::semiring::{FINE_DELTA, require_selective};
 use crate::{Arc, Error, Fst, FstBuilder, Result, Semiring, State, progress};
+
+/// OpenFst's order of search chooses among tied paths, but is slow. In a larger FST, it gets only
+/// the best paths to choose from.
+const MOST_ARCS_SEARCHED_WHOLE: usize = 100_000;
 
 #[derive(Clone, Debug)]
 pub struct ShortestPathOptions<W> {
@@ -55,20 +59,48 @@ pub fn shortest_paths<W: Semiring>(fst: &Fst<W>, options: &ShortestPathOptions<W
 }
 
 pub(super) fn best_path<W: Semiring>(fst: &Fst<W>, queue: QueueType) -> Result<Fst<W>> {
-    let rule = Rule { queue, ..Rule::BEST };
-    let search: Search<W> =
-        relax(fst, start_weights(fst), rule).map_err(|blame| blame.into_error(&fst.symbols))?;
-    let Some(mut state) = search.best_end else { return Ok(Fst::empty()) };
+    let narrowed = (fst.num_arcs() > MOST_ARCS_SEARCHED_WHOLE).then(|| best_paths_only(fst)).flatten();
+    let fst = narrowed.as_ref().unwrap_or(fst);
+    let search = relax(fst, start_weights(fst), Rule { queue, ..Rule::BEST })
+        .map_err(|blame| blame.into_error(&fst.symbols))?;
+    let Some(end) = search.best_end else { return Ok(Fst::empty()) };
     let mut path = FstBuilder::default();
-    path.end_state(fst.final_weight(state).clone());
-    while let Some(back) = search.step_back(fst, state) {
+    path.end_state(fst.final_weight(end).clone());
+    for back in std::iter::successors(search.step_back(fst, end), |back| search.step_back(fst, back.next)) {
         path.push_state(W::zero(), [back.leading_to(State::new(path.num_states() - 1))]);
-        state = back.next;
     }
     let start = State::new(path.num_states() - 1);
     let mut path = path.finish_unchecked(Some(start))?;
     path.claims = crate::properties::LOCAL | crate::properties::START_ON_NO_CYCLE;
     Ok(path)
+}
+
+/// The part of `fst` on its best paths, give or take rounding; `None` if distances are undefined.
+fn best_paths_only<W: Semiring>(fst: &Fst<W>) -> Option<Fst<W>> {
+    let (futures, start) = (best_or_blame(fst).ok()?, fst.start()?);
+    let rounding = 1e-5 * futures[start].cost().abs().max(1.0);
+    let best_arcs = |state: State| {
+        let (futures, limit) = (&futures, futures[state].cost() + rounding);
+        fst.arcs(state).iter().filter(move |arc| arc.weight.times(&futures[arc.next]).cost() < limit)
+    };
+    let (mut is_kept, mut open) = (vec![false; fst.num_states()], vec![start]);
+    while let Some(state) = open.pop() {
+        if !std::mem::replace(&mut is_kept[state], true) {
+            open.extend(best_arcs(state).map(|arc| arc.next));
+        }
+    }
+    let kept: Vec<State> = fst.states().filter(|&state| is_kept[state]).collect();
+    let (number, mut builder) =
+        (|state| State::new(kept.partition_point(|&other| other < state)), FstBuilder::default());
+    for &state in &kept {
+        builder.push_state(
+            fst.final_weight(state).clone(),
+            best_arcs(state).map(|arc| arc.leading_to(number(arc.next))),
+        );
+    }
+    let mut narrowed = builder.finish_unchecked(Some(number(start))).ok()?;
+    narrowed.claims = fst.claims;
+    Some(narrowed)
 }
 
 fn best_paths<W: Semiring>(fst: &Fst<W>, options: &ShortestPathOptions<W>) -> Result<Fst<W>> {

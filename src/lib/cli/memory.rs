@@ -6,43 +6,61 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 
 use super::cleanup::die;
+use super::small_blocks;
 use crate::progress;
 
 pub struct Allocator;
 
-// SAFETY: a block is large or small by its size alone, and every call passes that size, so each
-// block goes back to where it came from. Mappings are page-aligned, which `is_large` checks is enough.
+/// Where a block comes from, which its layout alone decides.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Small(usize),
+    System,
+    Pages,
+}
+
+#[inline]
+fn source(layout: Layout) -> Source {
+    small_blocks::class(layout)
+        .map_or(if pages::is_large(layout) { Source::Pages } else { Source::System }, Source::Small)
+}
+
+// SAFETY: every call passes a block's layout, so each block goes back to where it came from, and each
+// source checks that it meets the alignment.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's contract is the same.
-        checked(
-            if pages::is_large(layout) { pages::map(layout.size()) } else { unsafe { System.alloc(layout) } },
-            layout,
-        )
+        let block = match source(layout) {
+            Source::Small(class) => small_blocks::take(class),
+            // SAFETY: the caller's contract is the same.
+            Source::System => unsafe { System.alloc(layout) },
+            Source::Pages => pages::map(layout.size()),
+        };
+        checked(block, layout)
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's contract is the same, and fresh pages are zero.
-        checked(
-            if pages::is_large(layout) {
-                pages::map(layout.size())
-            } else {
-                unsafe { System.alloc_zeroed(layout) }
-            },
-            layout,
-        )
+        // SAFETY: the caller's contract is that of `alloc`, whose block has this size.
+        unsafe {
+            if source(layout) == Source::System {
+                return checked(System.alloc_zeroed(layout), layout);
+            }
+            let block = self.alloc(layout);
+            // Fresh pages are zero already.
+            block.write_bytes(0, if source(layout) == Source::Pages { 0 } else { layout.size() });
+            block
+        }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the caller passes a live block with its layout.
         unsafe {
-            if pages::is_large(layout) {
-                pages::unmap(block, layout.size())
-            } else {
-                System.dealloc(block, layout)
+            match source(layout) {
+                Source::Small(class) => small_blocks::give_back(block, class),
+                Source::System => System.dealloc(block, layout),
+                Source::Pages => pages::unmap(block, layout.size()),
             }
         }
     }
@@ -52,10 +70,11 @@ unsafe impl GlobalAlloc for Allocator {
         // SAFETY: the caller passes a live block with its layout, and a size that suits the alignment.
         unsafe {
             let new = Layout::from_size_align_unchecked(size, old.align());
-            match (pages::is_large(old), pages::is_large(new)) {
-                (false, false) => checked(System.realloc(block, old, size), new),
-                (true, true) => checked(pages::remap(block, old.size(), size), new),
-                _ => {
+            match Some(source(old)).filter(|&from| from == source(new)) {
+                Some(Source::Small(_)) => block,
+                Some(Source::System) => checked(System.realloc(block, old, size), new),
+                Some(Source::Pages) => checked(pages::remap(block, old.size(), size), new),
+                None => {
                     let moved = self.alloc(new);
                     moved.copy_from_nonoverlapping(block, size.min(old.size()));
                     self.dealloc(block, old);
@@ -86,24 +105,32 @@ mod pages {
     use std::ptr::null_mut;
 
     const HUGE_PAGE: usize = 2 << 20;
+    /// A huge page is resident as a whole, so a growing array would waste much of its last one.
+    const SMALLEST_GROWING_ON_HUGE_PAGES: usize = 4 * HUGE_PAGE;
 
     #[inline]
     pub fn is_large(layout: Layout) -> bool {
         layout.size() >= HUGE_PAGE / 8 && layout.align() <= 4096
     }
 
-    /// A huge page is resident as a whole, so an array that might fill less than one gets none.
-    fn length(size: usize) -> usize {
+    /// The kernel aligns a mapping for huge pages if it is a whole number of them long.
+    fn rounded(size: usize) -> usize {
         if size < HUGE_PAGE { size } else { size.next_multiple_of(HUGE_PAGE) }
     }
 
-    fn advised(block: *mut libc::c_void, size: usize) -> *mut u8 {
+    /// Cuts a mapping of the rounded length back to `size`, which leaves its tail on small pages.
+    fn finish(block: *mut libc::c_void, size: usize, wants_huge_pages: bool) -> *mut u8 {
         if block == libc::MAP_FAILED {
             return null_mut();
         }
         if size >= HUGE_PAGE {
-            // SAFETY: advice on a mapping of ours, which changes none of its contents.
-            unsafe { libc::madvise(block, length(size), libc::MADV_HUGEPAGE) };
+            // SAFETY: the mapping is ours. Shrinking never moves it, and advice changes no contents.
+            unsafe {
+                libc::mremap(block, rounded(size), size, 0);
+                if wants_huge_pages {
+                    libc::madvise(block, size, libc::MADV_HUGEPAGE);
+                }
+            }
         }
         block.cast()
     }
@@ -111,23 +138,24 @@ mod pages {
     pub fn map(size: usize) -> *mut u8 {
         let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
         // SAFETY: a new anonymous mapping overlaps nothing.
-        advised(unsafe { libc::mmap(null_mut(), length(size), access, kind, -1, 0) }, size)
+        finish(unsafe { libc::mmap(null_mut(), rounded(size), access, kind, -1, 0) }, size, true)
     }
 
     /// `block` must come from [`map`] or here, with the size `old`.
     pub unsafe fn remap(block: *mut u8, old: usize, size: usize) -> *mut u8 {
         // SAFETY: the caller owns the mapping.
-        advised(unsafe { libc::mremap(block.cast(), length(old), length(size), libc::MREMAP_MAYMOVE) }, size)
+        let moved = unsafe { libc::mremap(block.cast(), old, rounded(size), libc::MREMAP_MAYMOVE) };
+        finish(moved, size, size >= SMALLEST_GROWING_ON_HUGE_PAGES)
     }
 
     /// `block` must come from [`map`] or [`remap`], with this size.
     pub unsafe fn unmap(block: *mut u8, size: usize) {
         // SAFETY: the caller owns the mapping.
-        unsafe { libc::munmap(block.cast(), length(size)) };
+        unsafe { libc::munmap(block.cast(), size) };
     }
 }
 
-/// Other systems have no `mremap`, so every block is small.
+/// Other systems have no `mremap`, so no block is mapped.
 #[cfg(not(target_os = "linux"))]
 mod pages {
     pub fn is_large(_: std::alloc::Layout) -> bool {

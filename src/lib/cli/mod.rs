@@ -11,6 +11,7 @@ mod memory;
 mod operands;
 mod output;
 mod report;
+mod small_blocks;
 mod spelling;
 mod status_line;
 
@@ -115,6 +116,7 @@ fn run_tool(command: clap::Command, run: &dyn Fn(&clap::ArgMatches) -> Result<()
         Ok(matches) => matches,
         Err(error) => return report::usage(&error),
     };
+    crate::threads::set_limit(matches.get_one("threads").copied().unwrap_or(0));
     status_line::start();
     let outcome = if dialect() == Dialect::OpenFst { globals::set(&matches) } else { Ok(()) }
         .and_then(|()| run(&matches));

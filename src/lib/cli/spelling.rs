@@ -38,6 +38,13 @@ pub(super) fn adapt(command: Command, boolean: fn(&str) -> Result<bool, &'static
         .disable_help_flag(true)
         .next_help_heading(None)
         .arg(
+            Arg::new("threads")
+                .long("threads")
+                .value_name("N")
+                .value_parser(clap::value_parser!(usize))
+                .help("The most threads to use [default: one per processor]"),
+        )
+        .arg(
             Arg::new("help")
                 .long("help")
                 .short('h')

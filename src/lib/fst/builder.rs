@@ -1,26 +1,26 @@
 //! Two ways to make an FST: state by state, or arc by arc in any order.
 
-use super::{Arc, ArcStore, Fst, Label, State};
+use super::{Arc, ArcStore, Fst, Label, Offsets, State};
 use crate::util::{group, group_offsets};
 use crate::{Error, Result, Semiring};
 
 /// Makes an FST in state order: a state's arcs, then its final weight, then the next state.
 pub struct FstBuilder<W> {
     finals: Vec<W>,
-    offsets: Vec<usize>,
+    offsets: Offsets,
     arcs: Vec<Arc<W>>,
 }
 
 impl<W: Semiring> Default for FstBuilder<W> {
     fn default() -> Self {
-        Self::with_capacity(0, 0)
+        // Enough for most entries of an archive.
+        Self::with_capacity(31, 32)
     }
 }
 
 impl<W: Semiring> FstBuilder<W> {
     pub fn with_capacity(states: usize, arcs: usize) -> Self {
-        let mut offsets = Vec::with_capacity(states + 1);
-        offsets.push(0);
+        let offsets = Offsets::with_capacity(states);
         Self { finals: Vec::with_capacity(states), offsets, arcs: Vec::with_capacity(arcs) }
     }
 
@@ -79,7 +79,7 @@ impl<W: Semiring> FstBuilder<W> {
         if self.num_states() > State::LIMIT {
             return Err(Error::TooManyStates);
         }
-        self.arcs.truncate(self.offsets[self.finals.len()]);
+        self.arcs.truncate(self.offsets.get(self.finals.len()));
         Ok(Fst::from_parts(start, self.finals, self.offsets, ArcStore::Owned(self.arcs)))
     }
 }
@@ -114,6 +114,10 @@ impl<W: Semiring> ArcList<W> {
     /// One more than the highest state mentioned so far.
     pub fn num_states(&self) -> usize {
         self.states
+    }
+
+    pub fn num_arcs(&self) -> usize {
+        self.arcs.len()
     }
 
     /// A state that has not been mentioned yet.

@@ -1,6 +1,6 @@
 //! Changes made in place.
 
-use super::{Arc, Fst, Matchers, State};
+use super::{Arc, Fst, Matchers, Offsets, State};
 use crate::{Error, Result, Semiring};
 
 impl<W: Semiring> Fst<W> {
@@ -52,15 +52,17 @@ impl<W: Semiring> Fst<W> {
     pub fn shrink_states(&mut self, mut edit: impl FnMut(State, &mut [Arc<W>]) -> usize) {
         self.matchers = Matchers::default();
         let arcs = self.arcs.to_mut();
-        let (mut from, mut to) = (0, 0);
-        for (state, end) in self.offsets[1..].iter_mut().enumerate() {
-            let kept = edit(State::new(state), &mut arcs[from..*end]);
-            if from != to {
-                (0..kept).for_each(|i| arcs[to + i] = arcs[from + i].clone());
+        let mut to = 0;
+        let shrink = |state: usize| {
+            let own = self.offsets.range(state);
+            let kept = edit(State::new(state), &mut arcs[own.clone()]);
+            if own.start != to {
+                (0..kept).for_each(|i| arcs[to + i] = arcs[own.start + i].clone());
             }
-            (from, to) = (*end, to + kept);
-            *end = to;
-        }
+            to += kept;
+            to
+        };
+        self.offsets = (0..self.finals.len()).map(shrink).collect();
         arcs.truncate(to);
     }
 
@@ -94,23 +96,21 @@ impl<W: Semiring> Fst<W> {
     /// the order 0, 1, 2, ..., and the first state with a number stands for all that have it.
     pub(crate) fn merge_states(&mut self, numbers: &[State]) {
         let arcs = self.arcs.to_mut();
-        let (mut states, mut from, mut to) = (0, 0, 0);
+        let (mut states, mut to, mut offsets) = (0, 0, Offsets::with_capacity(numbers.len()));
         for (state, number) in numbers.iter().enumerate() {
-            let end = self.offsets[state + 1];
             if number.index() == states {
-                for i in from..end {
+                for i in self.offsets.range(state) {
                     arcs[to] = arcs[i].leading_to(numbers[arcs[i].next]);
                     to += usize::from(arcs[to].next != State::NONE);
                 }
                 self.finals[states] = self.finals[state].clone();
                 states += 1;
-                self.offsets[states] = to;
+                offsets.push(to);
             }
-            from = end;
         }
         arcs.truncate(to);
         self.finals.truncate(states);
-        self.offsets.truncate(states + 1);
+        self.offsets = offsets;
         self.start = self.start.map(|start| numbers[start]).filter(|&start| start != State::NONE);
     }
 }

@@ -29,7 +29,7 @@ impl<W: Semiring> Fst<W> {
         self.matchers = Default::default();
         let shifted = |state: State| State::new(states + state.index());
         self.arcs.to_mut().extend(other.all_arcs().iter().map(|arc| arc.leading_to(shifted(arc.next))));
-        self.offsets.extend(other.offsets[1..].iter().map(|offset| arcs + offset));
+        other.states().for_each(|state| self.offsets.push(arcs + other.arc_range(state).end));
         self.finals.extend_from_slice(&other.finals);
         Ok(other.start.map(shifted))
     }
@@ -40,17 +40,23 @@ impl<W: Semiring> Fst<W> {
         self.matchers = Default::default();
         let arcs = self.arcs.to_mut();
         arcs.extend(added.iter().map(|(_, arc)| arc.clone()));
+        let mut before = 0;
+        let new_end = |state: usize| {
+            before += added[before..].iter().take_while(|(source, _)| source.index() == state).count();
+            self.offsets.get(state + 1) + before
+        };
+        let offsets = (0..self.finals.len()).map(new_end).collect();
         // From the last state down, each moves up by the number of arcs added before it.
         for state in (0..self.finals.len()).rev() {
             if added.is_empty() {
                 break;
             }
-            let own = self.offsets[state]..self.offsets[state + 1];
-            self.offsets[state + 1] += added.len();
+            let own = self.offsets.range(state);
             while let Some((_, arc)) = added.pop_if(|(source, _)| source.index() == state) {
                 arcs[own.end + added.len()] = arc;
             }
             own.rev().for_each(|at| arcs[at + added.len()] = arcs[at].clone());
         }
+        self.offsets = offsets;
     }
 }

@@ -5,6 +5,7 @@ mod builder;
 mod edit;
 mod grow;
 mod matcher;
+mod offsets;
 mod store;
 
 use std::fmt;
@@ -15,6 +16,7 @@ pub use builder::{ArcList, FstBuilder};
 use fstkit_format::Properties;
 pub use fstkit_format::fst_type::SpecialKind;
 pub use matcher::{Matcher, Matchers, Rewrite, SpecialLabel};
+pub(crate) use offsets::Offsets;
 pub(crate) use store::ArcStore;
 
 use crate::util::prefetch;
@@ -27,8 +29,7 @@ use crate::{Semiring, Symbols};
 pub struct Fst<W> {
     start: Option<State>,
     finals: Vec<W>,
-    /// The arcs of state `s` are `arcs[offsets[s]..offsets[s + 1]]`.
-    offsets: Vec<usize>,
+    offsets: Offsets,
     arcs: ArcStore<W>,
     /// The names of the labels.
     pub symbols: Symbols,
@@ -46,10 +47,11 @@ impl<W: Semiring> Fst<W> {
     pub(crate) fn from_parts(
         start: Option<State>,
         finals: Vec<W>,
-        offsets: Vec<usize>,
+        offsets: impl Into<Offsets>,
         arcs: ArcStore<W>,
     ) -> Self {
-        debug_assert!(offsets.len() == finals.len() + 1 && offsets[finals.len()] == arcs.len());
+        let offsets = offsets.into();
+        debug_assert_eq!(offsets.get(finals.len()), arcs.len());
         let (symbols, claims, matchers) = Default::default();
         Self { start, finals, offsets, arcs, symbols, claims, matchers }
     }
@@ -116,20 +118,19 @@ impl<W: Semiring> Fst<W> {
     /// Where the arcs of `state` lie in [`all_arcs`](Self::all_arcs).
     #[inline]
     pub fn arc_range(&self, state: State) -> Range<usize> {
-        let bounds = &self.offsets[state.index()..state.index() + 2];
-        bounds[0]..bounds[1]
+        self.offsets.range(state.index())
     }
 
     /// Starts to load what [`prefetch_arcs`](Self::prefetch_arcs) and the final weight need.
     #[inline]
     pub(crate) fn prefetch_state(&self, state: State) {
-        prefetch(&self.offsets, state.index());
+        self.offsets.prefetch(state.index());
         prefetch(&self.finals, state.index());
     }
 
     #[inline]
     pub(crate) fn prefetch_arcs(&self, state: State) {
-        prefetch(&self.arcs, self.offsets[state]);
+        prefetch(&self.arcs, self.offsets.get(state.index()));
     }
 }
 

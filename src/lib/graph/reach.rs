@@ -9,6 +9,8 @@ use std::collections::VecDeque;
 use crate::util::group;
 use crate::{Arc, Fst, Semiring, State};
 
+pub(crate) const MOST_SWEEPS: usize = 24;
+
 /// The states that the start reaches over arcs for which `follow` holds.
 pub(crate) fn accessible<W: Semiring>(fst: &Fst<W>, follow: impl Fn(&Arc<W>) -> bool) -> Vec<bool> {
     let mut reached = vec![false; fst.num_states()];
@@ -81,30 +83,29 @@ pub(crate) fn sweep_backward<W: Semiring, T: Clone + PartialEq>(
     is_last: impl Fn(&T) -> bool,
     mut step: impl FnMut(&T, &Arc<W>, &T) -> T,
 ) -> bool {
-    const MOST_SWEEPS: usize = 24;
-    let mut update = |state: State| {
-        let mut value = values[state].clone();
-        if is_last(&value) {
-            return false;
-        }
-        for arc in fst.arcs(state) {
-            value = step(&value, arc, &values[arc.next]);
-            if is_last(&value) {
-                break;
-            }
-        }
-        let has_changed = value != values[state];
-        values[state] = value;
-        has_changed
-    };
     // Some algorithms number their result backwards, and then the start is near the end.
     let is_backwards = fst.start().is_some_and(|start| start.index() > fst.num_states() / 2);
-    (1..=MOST_SWEEPS).any(|sweep| {
-        let has_changed = if is_backwards == (sweep % 4 == 0) {
-            fst.states().rev().fold(false, |changed, state| changed | update(state))
-        } else {
-            fst.states().fold(false, |changed, state| changed | update(state))
-        };
-        !has_changed
-    })
+    let (arcs, last) = (fst.all_arcs(), fst.num_states().saturating_sub(1));
+    for sweep in 1..=MOST_SWEEPS {
+        let (is_downward, mut has_changed) = (is_backwards == (sweep % 4 == 0), false);
+        for rank in 0..fst.num_states() {
+            let state = State::new(if is_downward { last - rank } else { rank });
+            let mut value = values[state].clone();
+            if is_last(&value) {
+                continue;
+            }
+            for arc in &arcs[fst.arc_range(state)] {
+                value = step(&value, arc, &values[arc.next]);
+                if is_last(&value) {
+                    break;
+                }
+            }
+            has_changed |= value != values[state];
+            values[state] = value;
+        }
+        if !has_changed {
+            return true;
+        }
+    }
+    false
 }

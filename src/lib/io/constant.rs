@@ -16,9 +16,9 @@ pub(super) fn read<W: Stored>(reader: &mut ByteReader, header: &Header, width: W
         reader.align()?;
     }
     let mut finals = Vec::with_capacity(reader.reservable(states.into(), layout.state_bytes));
-    let mut offsets = Vec::with_capacity(finals.capacity() + 1);
+    let mut offsets = crate::fst::Offsets::with_capacity(finals.capacity());
     let (mut total, mut misplaced) = (0_u64, None);
-    offsets.push(0);
+
     reader.records(states.into(), layout.state_bytes, "the states", |bytes| {
         for record in bytes.chunks_exact(layout.state_bytes) {
             let counts = &record[layout.counts_at..];
@@ -26,7 +26,8 @@ pub(super) fn read<W: Stored>(reader: &mut ByteReader, header: &Header, width: W
                 misplaced.get_or_insert(finals.len());
             }
             total = total.saturating_add(width.read(&counts[width.bytes()..]));
-            offsets.push(total as usize);
+            // A damaged count is refused below, and must not be carried far until then.
+            offsets.push(total.min(header.arcs).min(1 << 40) as usize);
             finals.push(decode::<W>(record));
             audit.weight(decode::<W>(record));
         }

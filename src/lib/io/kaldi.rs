@@ -8,7 +8,7 @@ use fstkit_format::{ByteReader, ByteWriter, Lines, Separators};
 
 use super::compile::read_text_until;
 use super::{TextOptions, TextWriter};
-use crate::{Fst, Label, Result, Tropical};
+use crate::{Fst, Label, Lists, Result, Tropical};
 
 const BINARY_MARK: &[u8] = b"\0B";
 /// The size byte before a binary count.
@@ -31,7 +31,7 @@ pub fn write_label_list(writer: &mut ByteWriter, labels: impl IntoIterator<Item 
 }
 
 /// Reads an ilabels file, binary or text: a list of lists of integers.
-pub fn read_windows(reader: &mut ByteReader) -> Result<Vec<Vec<i32>>> {
+pub fn read_windows(reader: &mut ByteReader) -> Result<Lists> {
     if reader.peek(2)?.starts_with(BINARY_MARK) {
         read_binary_windows(reader)
     } else {
@@ -39,28 +39,33 @@ pub fn read_windows(reader: &mut ByteReader) -> Result<Vec<Vec<i32>>> {
     }
 }
 
-fn read_binary_windows(reader: &mut ByteReader) -> Result<Vec<Vec<i32>>> {
+fn read_binary_windows(reader: &mut ByteReader) -> Result<Lists> {
     const PART: &str = "the list of windows";
     let count = |reader: &mut ByteReader| match reader.array::<5>(PART)? {
         [I32_BYTES, count @ ..] => Ok(u32::from_le_bytes(count)),
         _ => Err(reader.damaged("a count should start here")),
     };
     reader.consume(BINARY_MARK.len());
-    let window = |reader: &mut ByteReader| {
-        (0..count(reader)?).map(|_| reader.array(PART).map(i32::from_le_bytes)).collect()
-    };
-    Ok((0..count(reader)?).map(|_| window(reader)).collect::<fstkit_format::Result<_>>()?)
+    let (mut windows, mut window) = (Lists::default(), Vec::new());
+    for _ in 0..count(reader)? {
+        window.clear();
+        for _ in 0..count(reader)? {
+            window.push(i32::from_le_bytes(reader.array(PART)?));
+        }
+        windows.push(&window);
+    }
+    Ok(windows)
 }
 
-fn read_text_windows(reader: &mut ByteReader) -> Result<Vec<Vec<i32>>> {
+fn read_text_windows(reader: &mut ByteReader) -> Result<Lists> {
     let (mut lines, separators) = (Lines::new(reader)?, Separators::default());
-    let (mut count, mut windows, mut open) = (None, Vec::new(), None::<Vec<i32>>);
+    let (mut count, mut windows, mut open) = (None, Lists::default(), None::<Vec<i32>>);
     while let Some(line) = lines.next_line()? {
         for field in separators.split(line.text) {
             match (field, &mut open) {
                 _ if count.is_none() => count = Some(line.integer::<usize>(field, "count")?),
                 (b"[", None) => open = Some(Vec::new()),
-                (b"]", Some(_)) => windows.extend(open.take()),
+                (b"]", Some(_)) => windows.push(&open.take().unwrap_or_default()),
                 (_, Some(window)) => window.push(line.integer(field, "phone")?),
                 (_, None) => return Err(line.error("expected [").into()),
             }
@@ -76,21 +81,21 @@ fn read_text_windows(reader: &mut ByteReader) -> Result<Vec<Vec<i32>>> {
 }
 
 /// Writes an ilabels file.
-pub fn write_windows(writer: &mut ByteWriter, windows: &[Vec<i32>], is_binary: bool) -> Result<()> {
+pub fn write_windows(writer: &mut ByteWriter, windows: &Lists, is_binary: bool) -> Result<()> {
     let put_count = |writer: &mut ByteWriter, count: usize| {
-        writer.put(&[&[I32_BYTES][..], &(count as u32).to_le_bytes()].concat())
+        writer.put(&[I32_BYTES]).and_then(|()| writer.put(&(count as u32).to_le_bytes()))
     };
     if is_binary {
         writer.put(BINARY_MARK)?;
         put_count(writer, windows.len())?;
-        for window in windows {
+        for window in windows.iter() {
             put_count(writer, window.len())?;
             window.iter().try_for_each(|phone| writer.put(&phone.to_le_bytes()))?;
         }
         return Ok(());
     }
     write!(writer, "{} ", windows.len())?;
-    for window in windows {
+    for window in windows.iter() {
         let line = writer.buffer()?;
         line.extend_from_slice(b"[ ");
         for &phone in window {

@@ -11,7 +11,7 @@ pub(super) fn read<W: Stored>(reader: &mut ByteReader, header: &Header) -> Resul
     let (state_bytes, arc_bytes) = (size_of::<W>() + 8, size_of::<Arc<W>>());
     let expected = header.states.map_or(usize::MAX, |states| states as usize);
     let mut builder =
-        FstBuilder::with_capacity(reader.reservable(header.states.unwrap_or(0).into(), state_bytes), 0);
+        FstBuilder::with_capacity(reader.reservable(header.states.unwrap_or(0).into(), state_bytes), 32);
     let mut audit = Audit::default();
     let mut add_arcs = |builder: &mut FstBuilder<W>, bytes: &[u8]| {
         for record in bytes.chunks_exact(arc_bytes) {

@@ -15,7 +15,7 @@ pub(crate) struct IdTable {
 
 impl Default for IdTable {
     fn default() -> Self {
-        Self::with_capacity(8)
+        Self::with_capacity(40)
     }
 }
 

@@ -2,10 +2,13 @@
 
 mod heap;
 mod id_table;
+mod lists;
 mod union_find;
 
 pub(crate) use heap::IndexedHeap;
 pub(crate) use id_table::IdTable;
+pub(crate) use lists::ListInterner;
+pub use lists::Lists;
 pub(crate) use union_find::UnionFind;
 
 /// Asks the processor to start loading `items[index]`. An index out of range does no harm.

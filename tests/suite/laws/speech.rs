@@ -73,7 +73,7 @@ fn context_labels_are_the_windows_around_each_phone() {
         for ((labels, output), cost) in brute::finite_relation(&result) {
             let phones: Vec<i32> = labels.iter().map(|&label| windows[label as usize][center]).collect();
             let padded = [vec![0; center], phones.clone(), vec![0; width - center - 1]].concat();
-            assert!(labels.iter().map(|&label| &windows[label as usize][..]).eq(padded.windows(width)));
+            assert!(labels.iter().map(|&label| &windows[label as usize]).eq(padded.windows(width)));
             assert!(found.insert((phones, output), cost).is_none());
         }
         brute::assert_same(&found, &brute::finite_relation(&input), 1e-4);
@@ -81,7 +81,11 @@ fn context_labels_are_the_windows_around_each_phone() {
     let options =
         ContextOptions { width: 1, center: 0, disambiguation: vec![Label(2)], nonterminal_offset: None };
     assert_eq!(
-        algo::compose_context(fst::<Log>("0 1 2 0; 1 2 1 0; 2"), &options).unwrap().1,
-        [vec![], vec![-2], vec![1]]
+        algo::compose_context(fst::<Log>("0 1 2 0; 1 2 1 0; 2"), &options)
+            .unwrap()
+            .1
+            .iter()
+            .collect::<Vec<_>>(),
+        [&[][..], &[-2], &[1]]
     );
 }

@@ -53,7 +53,7 @@ pub(super) fn expand_all<W: Semiring, C: Composition<W>>(composer: &mut C) -> Re
     let Some(start) = composer.start() else { return Ok(Fst::empty()) };
     let mut states = KeyTable { keys: Vec::new(), table: IdTable::default() };
     states.number(start);
-    let mut builder = FstBuilder::default();
+    let (mut builder, mut progress) = (FstBuilder::default(), progress::Reporter::default());
     let mut destinations: Vec<C::Key> = Vec::new();
     while builder.num_states() < states.keys.len() {
         while destinations.len() < BATCH_ARCS
@@ -79,7 +79,7 @@ pub(super) fn expand_all<W: Semiring, C: Composition<W>>(composer: &mut C) -> Re
         if states.keys.len() > State::LIMIT {
             return Err(Error::TooManyStates);
         }
-        progress::report("composing", states.keys.len(), first_new);
+        progress.report("composing", states.keys.len(), first_new);
     }
     builder.finish_unchecked(Some(State(0)))
 }

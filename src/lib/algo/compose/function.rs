@@ -1,13 +1,12 @@
 //! An operand that is given by a function: deterministic, unweighted, and without a list of its labels.
 
-use std::cell::RefCell;
-
-use foldhash::HashMap;
+use std::cell::{Cell, RefCell};
 
 use super::expand::Composer;
 use super::operand::{Access, Operand, Outline};
 use super::stored::StoredOperand;
 use super::{ComposeFilter, expand_all};
+use crate::util::{mix, pack};
 use crate::{Arc, Fst, Label, Result, Semiring, Side, State};
 
 /// A transducer that starts in state 0.
@@ -18,12 +17,15 @@ pub(crate) trait Transitions {
     fn step(&mut self, state: State, label: Label) -> Option<(Label, State)>;
 }
 
-/// Composes `first` with `second`, each of whose steps is computed once. The result is not trimmed.
+/// Composes `first` with `second`, whose latest steps are remembered. The result is not trimmed.
 pub(crate) fn compose_with_function<W: Semiring>(
     first: &Fst<W>,
     second: &RefCell<impl Transitions>,
 ) -> Result<Fst<W>> {
-    let second = Function { transitions: second, known: RefCell::default() };
+    let second = Function {
+        transitions: second,
+        known: vec![Cell::new(None); first.num_arcs().next_power_of_two().min(1 << 16)],
+    };
     expand_all(&mut Composer {
         first: StoredOperand::new(first, Side::Output, false),
         second,
@@ -31,11 +33,13 @@ pub(crate) fn compose_with_function<W: Semiring>(
     })
 }
 
-type Steps = HashMap<(State, Label), Option<(Label, State)>>;
+/// A state and a label, with their step.
+type Known = (u64, Option<(Label, State)>);
 
 struct Function<'a, T> {
     transitions: &'a RefCell<T>,
-    known: RefCell<Steps>,
+    /// One slot per hash, which the latest step takes.
+    known: Vec<Cell<Option<Known>>>,
 }
 
 impl<W: Semiring, T: Transitions> Operand<W> for Function<'_, T> {
@@ -57,11 +61,11 @@ impl<W: Semiring, T: Transitions> Operand<W> for Function<'_, T> {
 
     #[inline]
     fn matches(&self, state: State, label: Label, mut found: impl FnMut(&Arc<W>)) {
-        let step = *self
-            .known
-            .borrow_mut()
-            .entry((state, label))
-            .or_insert_with(|| self.transitions.borrow_mut().step(state, label));
+        let key = pack(state.0, label.0 as u32);
+        let slot = &self.known[mix(key, 0) as usize & (self.known.len() - 1)];
+        let known = slot.get().filter(|known| known.0 == key);
+        let step = known.map_or_else(|| self.transitions.borrow_mut().step(state, label), |known| known.1);
+        slot.set(Some((key, step)));
         if let Some((olabel, next)) = step {
             found(&Arc::new(label, olabel, W::one(), next));
         }

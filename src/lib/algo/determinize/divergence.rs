@@ -13,6 +13,7 @@ use fstkit_format::number::FloatFormat;
 use super::drift::{Cause, Loop};
 use super::expand::{Determinizer, FLUSHED};
 use super::subsets::Member;
+use crate::progress::Reporter;
 use crate::util::mix;
 use crate::{Divergence, Error, Label, Result, Semiring, Side, State};
 
@@ -40,6 +41,7 @@ pub(super) struct Watch {
     /// How many members have been stored while looks kept finding loops.
     suspicious_members: usize,
     last_look: usize,
+    progress: Reporter,
 }
 
 impl Watch {
@@ -54,11 +56,17 @@ impl Watch {
             suspect: None,
             suspicious_members: 0,
             last_look: 0,
+            progress: Reporter::default(),
         }
     }
 
+    /// Also reports progress, with `arcs` as the size of the result so far.
     #[inline]
-    pub fn check<W: Semiring>(&mut self, determinizer: &mut Determinizer<W>) -> Result<()> {
+    pub fn check<W: Semiring>(&mut self, determinizer: &mut Determinizer<W>, arcs: usize) -> Result<()> {
+        if determinizer.num_states() > State::LIMIT {
+            return Err(Error::TooManyStates);
+        }
+        self.progress.report("determinizing", determinizer.num_states(), arcs);
         if determinizer.subsets.num_members() < self.next_look { Ok(()) } else { self.look(determinizer) }
     }
 

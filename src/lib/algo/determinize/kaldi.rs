@@ -3,13 +3,14 @@
 use super::DeterminizeOptions;
 use super::divergence::Watch;
 use super::expand::{Determinizer, Obstacle, Style};
+use super::packed::PackedStates;
 use super::subsets::Member;
 use crate::algo::DistanceOptions;
 use crate::algo::connect::forgiving_dead_ends;
 use crate::algo::epsilon_closure::EpsilonClosure;
 use crate::algo::strings::{Strings, Text};
 use crate::semiring::DELTA;
-use crate::{Arc, Fst, FstBuilder, Label, Result, Semiring, State, progress};
+use crate::{Arc, Fst, Label, Result, Semiring, State};
 
 #[derive(Clone, Copy, Debug)]
 pub struct DeterminizeStarOptions {
@@ -31,98 +32,66 @@ impl Default for DeterminizeStarOptions {
 /// as it is known; where that is several labels at once, a chain of arcs that read nothing follows.
 pub fn determinize_star<W: Semiring>(fst: Fst<W>, options: &DeterminizeStarOptions) -> Result<Fst<W>> {
     let common = DeterminizeOptions { delta: options.delta, budget: options.budget, ..Default::default() };
-    let draft = forgiving_dead_ends(&fst, |fst| {
-        Draft::new(Determinizer::new(fst, &common, Style::Kaldi), options.max_states)
-    })?;
-    let symbols = fst.symbols.clone();
+    let expand =
+        |fst: &Fst<W>| expand_newest_first(Determinizer::new(fst, &common, Style::Kaldi), options.max_states);
+    let (packed, strings) = forgiving_dead_ends(&fst, expand)?;
+    let (start, symbols) = (fst.start().map(|_| State(0)), fst.symbols.clone());
     drop(fst);
-    Ok(draft.spell_out()?.with_symbols(symbols))
+    Ok(spell_out(packed.unpack(start)?, &strings)?.with_symbols(symbols))
 }
 
-/// The result with whole strings on its arcs, and its states in the order they were expanded.
-struct Draft<W> {
-    expanded: Fst<W>,
-    /// Per state of the result: where it is in `expanded`.
-    places: Vec<State>,
-    strings: Strings,
-}
-
-impl<W: Semiring> Draft<W> {
-    /// The newest subset is expanded first, which decides both numbers and which of several close
-    /// subsets stands for them.
-    fn new(mut determinizer: Determinizer<W>, max_states: Option<usize>) -> Result<Self> {
-        let mut stack: Vec<State> = determinizer.start().into_iter().collect();
-        let (mut builder, mut places, mut watch) =
-            (FstBuilder::default(), Vec::new(), Watch::new(&determinizer, true));
-        while let Some(state) = stack.pop() {
-            let (known, first_new) = (determinizer.num_states(), builder.arcs_mut().len());
-            let mut final_weight = determinizer.plan(state, builder.arcs_mut())?;
-            determinizer.resolve(&mut builder.arcs_mut()[first_new..]);
-            if !determinizer.final_output.is_empty() {
-                let weight = std::mem::replace(&mut final_weight, W::zero());
-                builder.arcs_mut().insert(
-                    first_new,
-                    Arc::new(Label::EPSILON, determinizer.final_output.to_id(), weight, state),
-                );
-            }
-            places.resize(determinizer.num_states(), State::NONE);
-            places[state] = State::new(builder.num_states());
-            builder.end_state(final_weight);
-
-            for new in (known..determinizer.num_states()).map(State::new) {
-                determinizer.prefetch(*stack.last().unwrap_or(&new), new);
-                stack.push(new);
-            }
-            if let Some(most) = max_states.filter(|&most| determinizer.num_states() > most) {
-                return Err(
-                    watch.give_up(&mut determinizer, format!("it has passed the limit of {most} states"))
-                );
-            }
-            watch.check(&mut determinizer)?;
-            builder.report("determinizing")?;
+/// The result with whole strings on its arcs. The order of work decides both the numbers of states
+/// and which of several close subsets stands for them.
+fn expand_newest_first<W: Semiring>(
+    mut determinizer: Determinizer<W>,
+    max_states: Option<usize>,
+) -> Result<(PackedStates<W>, Strings)> {
+    let mut stack: Vec<State> = determinizer.start().into_iter().collect();
+    let (mut packed, mut arcs, mut watch) =
+        (PackedStates::new(), Vec::new(), Watch::new(&determinizer, true));
+    while let Some(state) = stack.pop() {
+        let known = determinizer.num_states();
+        arcs.clear();
+        let mut final_weight = determinizer.plan(state, &mut arcs)?;
+        determinizer.resolve(&mut arcs);
+        for new in (known..determinizer.num_states()).map(State::new) {
+            determinizer.prefetch(*stack.last().unwrap_or(&new), new);
+            stack.push(new);
         }
-        Ok(Self {
-            expanded: builder.finish_unchecked(determinizer.start())?,
-            places,
-            strings: determinizer.strings,
-        })
+        if !determinizer.final_output.is_empty() {
+            let weight = std::mem::replace(&mut final_weight, W::zero());
+            arcs.insert(0, Arc::new(Label::EPSILON, determinizer.final_output.to_id(), weight, state));
+        }
+        packed.push(state, final_weight, &arcs);
+        if let Some(most) = max_states.filter(|&most| determinizer.num_states() > most) {
+            return Err(watch.give_up(&mut determinizer, format!("it has passed the limit of {most} states")));
+        }
+        watch.check(&mut determinizer, packed.num_arcs)?;
     }
+    Ok((packed, determinizer.strings))
+}
 
-    /// Puts the states in order. The states of chains follow them all.
-    fn spell_out(self) -> Result<Fst<W>> {
-        let Self { expanded, places, strings } = self;
-        progress::report("numbering states", expanded.num_states(), expanded.num_arcs());
-        let mut builder = FstBuilder::with_capacity(expanded.num_states(), expanded.num_arcs());
-        // One per chain state: its only arc, or `None` where a final output ends.
-        let mut links: Vec<Option<Arc<W>>> = Vec::new();
-        for (at, &place) in places.iter().enumerate() {
-            if let Some(&later) = places.get(at + 16) {
-                expanded.prefetch_state(later);
-                expanded.prefetch_arcs(places[at + 8]);
-            }
-            for arc in expanded.arcs(place) {
-                let (text, is_ending) = (Text::from_id(arc.olabel), arc.ilabel.is_epsilon());
-                if !is_ending && strings.len(text) <= 1 {
-                    builder.push_arc(Arc { olabel: strings.first(text), ..arc.clone() });
-                    continue;
-                }
-                let (labels, first_link) = (strings.labels(text), places.len() + links.len());
-                let after = |i: usize| {
-                    if i + 1 == labels.len() && !is_ending { arc.next } else { State::new(first_link + i) }
-                };
-                builder.push_arc(Arc::new(arc.ilabel, labels[0], arc.weight.clone(), after(0)));
-                links.extend(
-                    (1..labels.len()).map(|i| Some(Arc::new(Label::EPSILON, labels[i], W::one(), after(i)))),
-                );
-                links.extend(is_ending.then_some(None));
-            }
-            builder.end_state(expanded.final_weight(place).clone());
-        }
+/// Replaces strings by chains of arcs, whose states follow all others. An arc that reads nothing
+/// stands for a final output.
+fn spell_out<W: Semiring>(mut fst: Fst<W>, strings: &Strings) -> Result<Fst<W>> {
+    // One per chain state: its only arc, or `None` where a final output ends.
+    let (mut links, states) = (Vec::<Option<Arc<W>>>::new(), fst.num_states());
+    for arc in
+        fst.all_arcs_mut().iter_mut().filter(|arc| arc.ilabel.is_epsilon() || arc.olabel < Label::EPSILON)
+    {
+        let (labels, first_link) = (strings.labels(Text::from_id(arc.olabel)), states + links.len());
+        let (is_ending, next) = (arc.ilabel.is_epsilon(), arc.next);
+        let after =
+            |i: usize| if i + 1 == labels.len() && !is_ending { next } else { State::new(first_link + i) };
+        (arc.olabel, arc.next) = (labels[0], after(0));
         links
-            .into_iter()
-            .for_each(|link| builder.push_state(if link.is_some() { W::zero() } else { W::one() }, link));
-        builder.finish_unchecked(expanded.start())
+            .extend((1..labels.len()).map(|i| Some(Arc::new(Label::EPSILON, labels[i], W::one(), after(i)))));
+        links.extend(is_ending.then_some(None));
     }
+    for link in links {
+        fst.push_state(if link.is_some() { W::zero() } else { W::one() }, link)?;
+    }
+    Ok(fst)
 }
 
 impl<W: Semiring> Determinizer<'_, W> {

@@ -23,12 +23,14 @@ mod divergence;
 mod drift;
 mod expand;
 mod kaldi;
+mod packed;
 mod subsets;
 mod witness;
 
 use divergence::Watch;
 use expand::{Determinizer, Style};
 pub use kaldi::{DeterminizeStarOptions, determinize_star};
+use packed::PackedStates;
 
 use super::connect::forgiving_dead_ends;
 use super::distance::best_to_final;
@@ -36,7 +38,7 @@ use super::lazy::Guided;
 use super::prune::{Beam, prune, prune_while_expanding};
 use crate::properties::{START_ON_NO_CYCLE, is_acceptor};
 use crate::semiring::{DELTA, require_selective};
-use crate::{Arc, Error, Fst, FstBuilder, Label, Result, Semiring, State, progress};
+use crate::{Arc, Fst, Label, Result, Semiring, State};
 
 /// What to do when one input has several outputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,27 +105,34 @@ fn expand_all<W: Semiring>(mut determinizer: Determinizer<W>) -> Result<Fst<W>> 
     /// Destinations are looked up a batch at a time, so that their cache misses overlap.
     const BATCH_ARCS: usize = 256;
 
-    let (mut builder, mut watch) = (FstBuilder::default(), Watch::new(&determinizer, true));
-    while builder.num_states() < determinizer.num_states() {
-        let first_new = builder.arcs_mut().len();
-        while builder.num_states() < determinizer.num_states()
-            && builder.arcs_mut().len() - first_new < BATCH_ARCS
-        {
-            let state = State::new(builder.num_states());
+    let (mut packed, mut watch) = (PackedStates::new(), Watch::new(&determinizer, true));
+    // The batch: its arcs, and for each of its states the final weight and where its arcs end.
+    let (mut arcs, mut states) = (Vec::new(), Vec::new());
+    while packed.num_states < determinizer.num_states() {
+        for state in (packed.num_states..determinizer.num_states()).map(State::new) {
             if state.index() + 16 < determinizer.num_states() {
                 determinizer.prefetch(State(state.0 + 8), State(state.0 + 16));
             }
-            let final_weight = determinizer.plan(state, builder.arcs_mut())?;
-            builder.end_state(final_weight);
+            states.push((determinizer.plan(state, &mut arcs)?, arcs.len()));
+            if arcs.len() >= BATCH_ARCS {
+                break;
+            }
         }
-        determinizer.resolve(&mut builder.arcs_mut()[first_new..]);
-        if determinizer.num_states() > State::LIMIT {
-            return Err(Error::TooManyStates);
+        determinizer.resolve(&mut arcs);
+        let mut first = 0;
+        for (final_weight, end) in states.drain(..) {
+            packed.push(
+                State::new(packed.num_states),
+                final_weight,
+                &arcs[std::mem::replace(&mut first, end)..end],
+            );
         }
-        watch.check(&mut determinizer)?;
-        progress::report("determinizing", determinizer.num_states(), first_new);
+        arcs.clear();
+        watch.check(&mut determinizer, packed.num_arcs)?;
     }
-    builder.finish_unchecked(determinizer.start())
+    let start = determinizer.start();
+    drop(determinizer);
+    packed.unpack(start)
 }
 
 /// The determinized FST, built only as far as a search asks for it.
@@ -163,7 +172,7 @@ impl<W: Semiring> Guided<W> for LazyDeterminizer<'_, W> {
         arcs.clear();
         let final_weight = self.determinizer.plan(state, arcs)?;
         self.determinizer.resolve(arcs);
-        self.watch.check(&mut self.determinizer)?;
+        self.watch.check(&mut self.determinizer, 0)?;
         self.add_futures();
         Ok(final_weight)
     }

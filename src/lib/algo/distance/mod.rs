@@ -13,9 +13,9 @@ mod relax;
 mod sum;
 
 pub use queue::QueueType;
-pub(super) use relax::{Rule, Search, relax};
+pub(super) use relax::{Rule, relax};
 
-use crate::graph::{Loop, start_weights, sweep_backward, transpose};
+use crate::graph::{Loop, MOST_SWEEPS, start_weights, sweep_backward, transpose};
 use crate::{Error, Fst, Result, Semiring, Symbols};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,6 +42,12 @@ pub(crate) fn from_start_or_blame<W: Semiring>(
         if options.delta.is_none() {
             return Ok(sums);
         }
+    }
+    if W::SELECTIVE
+        && options.delta.is_none()
+        && let Some(best) = sweep_forward(fst)
+    {
+        return Ok(best);
     }
     relax(fst, start_weights(fst), Rule::for_distances::<W>(options)).map(|search| search.distances)
 }
@@ -78,6 +84,28 @@ pub(crate) fn best_or_blame<W: Semiring>(fst: &Fst<W>) -> Result<Vec<W>, Blame<W
         },
     );
     if has_settled { Ok(best) } else { relax_backward(fst, Rule::BEST) }
+}
+
+/// The best distances from the start, if a few sweeps over the states that have changed settle them.
+fn sweep_forward<W: Semiring>(fst: &Fst<W>) -> Option<Vec<W>> {
+    let mut best = start_weights(fst);
+    let mut has_changed: Vec<bool> = best.iter().map(|distance| !distance.is_zero()).collect();
+    for _ in 0..MOST_SWEEPS {
+        for state in fst.states() {
+            if std::mem::take(&mut has_changed[state]) {
+                for arc in fst.arcs(state) {
+                    let through = best[state].times(&arc.weight);
+                    if through.is_better(&best[arc.next]) {
+                        (best[arc.next], has_changed[arc.next]) = (through, true);
+                    }
+                }
+            }
+        }
+        if !has_changed.contains(&true) {
+            return Some(best);
+        }
+    }
+    None
 }
 
 fn relax_backward<W: Semiring>(fst: &Fst<W>, rule: Rule) -> Result<Vec<W>, Blame<W>> {

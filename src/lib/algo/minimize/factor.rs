@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{MinimizeOptions, merge_equivalent, normalize_weights, restore_initial_weight};
+use super::{MinimizeOptions, Normalized, merge_equivalent, normalize, restore_initial_weight};
 use crate::algo::output_strings::{Potentials, StringFst};
 use crate::algo::push::Direction;
 use crate::algo::strings::Text;
@@ -11,7 +11,7 @@ use crate::{Arc, ArcList, Fst, Label, Result, Semiring, Side, State, SymbolTable
 /// The smallest transducer whose output labels each stand for a string of the original ones, and
 /// a second that spells those strings out. Their composition is equivalent to `fst`.
 pub fn minimize_factored<W: Semiring>(fst: Fst<W>, options: &MinimizeOptions) -> Result<(Fst<W>, Fst<W>)> {
-    let (fst, initial_weight) = normalize_weights(fst, options)?;
+    let Normalized { fst, initial_weight, .. } = normalize(fst, options)?;
     // Output cannot move to before the start, as there is no arc to hold it.
 
     let StringFst { fst, strings, .. } = Potentials::new(&fst, Direction::ToInitial, fst.start()).apply(fst);

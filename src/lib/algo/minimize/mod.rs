@@ -26,7 +26,7 @@ use super::push::{Direction, scale_start, shift_weights};
 use crate::graph::{accessible, coaccessible, start_is_entered};
 use crate::properties::{START_ON_NO_CYCLE, is_acceptor, is_weighted, repeated_label};
 use crate::semiring::{FINE_DELTA, quotient};
-use crate::{Error, Fst, Result, Semiring, Side, progress};
+use crate::{Error, Fst, Result, Semiring, Side, progress, threads};
 
 #[derive(Clone, Copy, Debug)]
 pub struct MinimizeOptions {
@@ -44,8 +44,11 @@ impl Default for MinimizeOptions {
 }
 
 pub fn minimize<W: Semiring>(fst: Fst<W>, options: &MinimizeOptions) -> Result<Fst<W>> {
-    let (fst, initial_weight) = normalize_weights(fst, options)?;
-    let mut result = if is_acceptor(&fst) { merge_equivalent(fst) } else { minimize_outputs(fst) }?;
+    let Normalized { fst, initial_weight, outputs } = normalize(fst, options)?;
+    let mut result = match outputs.filter(|outputs| !outputs.are_empty()) {
+        Some(outputs) => minimize_outputs(fst, outputs)?,
+        None => merge_equivalent(fst)?,
+    };
     restore_initial_weight(&mut result, &initial_weight)?;
     Ok(result)
 }
@@ -59,17 +62,40 @@ pub fn minimize_encoded<W: Semiring>(mut fst: Fst<W>, delta: f32) -> Result<Fst<
     merge_equivalent(super::connect::trim(fst))
 }
 
-/// Trims the FST and pushes its weights. Returns with it the weight that every path now lacks.
-fn normalize_weights<W: Semiring>(mut fst: Fst<W>, options: &MinimizeOptions) -> Result<(Fst<W>, W)> {
+/// A trimmed FST whose weights are pushed.
+struct Normalized<W> {
+    fst: Fst<W>,
+    /// What every path now lacks.
+    initial_weight: W,
+    /// For a transducer: the outputs that can be pushed.
+    outputs: Option<Potentials>,
+}
+
+fn normalize<W: Semiring>(mut fst: Fst<W>, options: &MinimizeOptions) -> Result<Normalized<W>> {
     progress::report("minimizing", fst.num_states(), fst.num_arcs());
+    let find_outputs =
+        |fst: &Fst<W>| (!is_acceptor(fst)).then(|| Potentials::new(fst, Direction::ToInitial, None));
+    let find_weights = |fst: &Fst<W>| is_weighted(fst).then(|| potentials(fst)).transpose();
+    // Most FSTs are trimmed already, and then none of this has to be done again.
+    let (mut weights, (mut useful, mut repeated, mut outputs)) = threads::join(
+        fst.num_arcs(),
+        || find_weights(&fst),
+        || {
+            (
+                accessible(&fst, |arc| !arc.weight.is_zero()),
+                repeated_label(&fst, Side::Input),
+                find_outputs(&fst),
+            )
+        },
+    );
+    let mut is_trimmed = !useful.contains(&false) && !fst.all_arcs().iter().any(|arc| arc.weight.is_zero());
     // States keep their numbers until the end, for the sake of messages.
-    let mut useful = accessible(&fst, |arc| !arc.weight.is_zero());
-    if useful.contains(&false) || fst.all_arcs().iter().any(|arc| arc.weight.is_zero()) {
+    if !is_trimmed {
         fst.retain_arcs(|state, arc| useful[state] && !arc.weight.is_zero());
+        weights = find_weights(&fst);
     }
     let mut initial_weight = W::one();
-    if is_weighted(&fst) {
-        let mut potentials = potentials(&fst)?;
+    if let Some(mut potentials) = weights? {
         useful.iter_mut().zip(&potentials).for_each(|(useful, potential)| *useful &= !potential.is_zero());
         if let Some(start) = fst.start().filter(|&start| useful[start]) {
             if start_is_entered(&fst) {
@@ -83,10 +109,12 @@ fn normalize_weights<W: Semiring>(mut fst: Fst<W>, options: &MinimizeOptions) ->
     } else {
         useful.iter_mut().zip(coaccessible(&fst, |_| true)).for_each(|(useful, reaches)| *useful &= reaches);
     }
-    if useful.contains(&false) {
+    is_trimmed &= !useful.contains(&false);
+    if !is_trimmed {
         fst.retain_arcs(|_, arc| useful[arc.next]);
+        repeated = repeated_label(&fst, Side::Input);
     }
-    if let Some((state, label)) = repeated_label(&fst, Side::Input) {
+    if let Some((state, label)) = repeated {
         if !options.allow_nondeterministic {
             let label =
                 if label.is_epsilon() { "epsilon".into() } else { fst.symbols.spell(Side::Input, [label]) };
@@ -99,9 +127,12 @@ fn normalize_weights<W: Semiring>(mut fst: Fst<W>, options: &MinimizeOptions) ->
             });
         }
     }
-    fst.retain_states(&useful);
+    if !is_trimmed {
+        fst.retain_states(&useful);
+        outputs = find_outputs(&fst);
+    }
     fst.claims &= START_ON_NO_CYCLE;
-    Ok((fst, initial_weight))
+    Ok(Normalized { fst, initial_weight, outputs })
 }
 
 /// Any distance that depends only on a state's future will do, so where the sum over all paths is
@@ -123,12 +154,8 @@ fn restore_initial_weight<W: Semiring>(fst: &mut Fst<W>, weight: &W) -> Result<(
     Ok(())
 }
 
-fn minimize_outputs<W: Semiring>(fst: Fst<W>) -> Result<Fst<W>> {
-    let mut potentials = Potentials::new(&fst, Direction::ToInitial, None);
-    let Some(start) = fst.start().filter(|_| !potentials.are_empty()) else {
-        return merge_equivalent(fst);
-    };
-    if !start_is_entered(&fst) {
+fn minimize_outputs<W: Semiring>(fst: Fst<W>, mut potentials: Potentials) -> Result<Fst<W>> {
+    if let Some(start) = fst.start().filter(|_| !start_is_entered(&fst)) {
         potentials.clear(start);
     }
     let unpushed = fst.clone();
@@ -142,11 +169,10 @@ fn minimize_outputs<W: Semiring>(fst: Fst<W>) -> Result<Fst<W>> {
 /// Merges the states of a trimmed FST that are alike when an arc's labels and weight are read as
 /// one symbol. Arcs that become identical collapse into one.
 fn merge_equivalent<W: Semiring>(mut fst: Fst<W>) -> Result<Fst<W>> {
-    let has_twins = repeated_label(&fst, Side::Input).is_some();
-    if has_twins {
+    let is_ready = fst.states().all(|state| fst.arcs(state).is_sorted_by(|a, b| a.ilabel < b.ilabel));
+    let has_twins = !is_ready && repeated_label(&fst, Side::Input).is_some();
+    if !is_ready {
         sort_by_key(&mut fst, classes::symbol);
-    } else {
-        sort_by_key(&mut fst, |arc| arc.ilabel);
     }
     let numbers = classes::class_numbers(&fst)?;
     fst.merge_states(&numbers);

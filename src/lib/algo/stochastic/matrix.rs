@@ -123,10 +123,12 @@ impl Matrix {
         self.multiply(&mut vector, &mut product);
         let mut eigenvalue = product.iter().sum::<f64>() / vector.iter().sum::<f64>();
         let step = 0.5 / self.arcs_per_sweep();
-        for _ in 0..FEWEST_SWEEPS.max(MOST_VISITS / (self.columns.len() + 64)) {
-            let (scale, mut range) = ((1.0 - DAMPING) / eigenvalue, Range::default());
+        for done in 0..FEWEST_SWEEPS.max(MOST_VISITS / (self.columns.len() + 64)) {
+            // Damping only slows things down, unless the sweeps go round in a period.
+            let damping = if done < FEWEST_SWEEPS / 4 { 0.0 } else { DAMPING };
+            let (scale, mut range) = ((1.0 - damping) / eigenvalue, Range::default());
             self.for_each_product(&mut vector, |vector, row, product| {
-                let value = scale * product + DAMPING * vector[row];
+                let value = scale * product + damping * vector[row];
                 range.add(value / std::mem::replace(&mut vector[row], value));
             });
             if !range.sum.is_normal() {

@@ -29,17 +29,19 @@ pub fn run(args: Args) -> Result<()> {
             .symbol(i64::from(*phone).abs())
             .with_context(|| format!("{} has no symbol for {}", args.phones, phone.unsigned_abs()))
     };
-    let mut table = SymbolTable::default();
+    let (mut table, mut symbol) = (SymbolTable::default(), Vec::new());
     for (window, label) in args.ilabels.read_with(read_windows)?.iter().zip(0..) {
-        let symbol = match window[..] {
-            [] => name(&0)?.to_vec(),
-            [0] => args.initial_disambig.as_encoded_bytes().to_vec(),
-            _ => window
-                .iter()
-                .map(name)
-                .collect::<Result<Vec<_>>>()?
-                .join(args.phone_separator.as_encoded_bytes()),
-        };
+        symbol.clear();
+        match window {
+            [0] => symbol.extend_from_slice(args.initial_disambig.as_encoded_bytes()),
+            _ => {
+                symbol.extend_from_slice(name(window.first().unwrap_or(&0))?);
+                for phone in window.iter().skip(1) {
+                    symbol.extend_from_slice(args.phone_separator.as_encoded_bytes());
+                    symbol.extend_from_slice(name(phone)?);
+                }
+            }
+        }
         ensure!(
             table.insert(&symbol, label) == label,
             "two labels would be named {}\n  hint: choose another --phone-separator",
