@@ -88,6 +88,15 @@ impl SymbolTable {
         self.insert(symbol, self.available_key)
     }
 
+    /// Makes room in the index by name, so that it need not grow while `symbols` more are added.
+    pub fn reserve(&mut self, symbols: usize) {
+        if self.is_empty() {
+            self.by_symbol = IdTable::with_capacity(symbols).into();
+        }
+        self.ends.reserve(symbols);
+        self.keys.reserve(symbols);
+    }
+
     /// Returns the key of `symbol`, which is `key` if the symbol is new.
     pub fn insert(&mut self, symbol: &[u8], key: i64) -> i64 {
         self.key(symbol).unwrap_or_else(|| {

@@ -9,6 +9,7 @@ use super::connect::connect;
 use crate::graph::coaccessible;
 use crate::properties::START_ON_NO_CYCLE;
 use crate::semiring::quotient;
+use crate::util::prefetch;
 use crate::{Arc, Fst, FstBuilder, Label, Result, Semiring, State};
 
 /// A dead end may be a cycle of epsilons, so arcs into one are joined at most this often per state.
@@ -22,32 +23,32 @@ pub fn remove_epsilons_locally<W: Semiring>(fst: Fst<W>, plus: impl Fn(&W, &W) -
         return Ok(connect(fst));
     }
     let (states, start, symbols, claims) = (fst.states(), fst.start(), fst.symbols.clone(), fst.claims);
-    let reaches_final = coaccessible(&fst, |_| true);
-    let mut graph = Graph::new(fst);
-    for state in states.clone() {
-        let (mut position, mut dead_joins) = (0, 0);
-        while let Some(at) = graph.ranges[state].clone().nth(position) {
+    let (mut graph, mut reaches_final) = (Graph::new(fst), Vec::new());
+    for state in states {
+        let (own_arcs, mut position, mut joins) = (graph.nodes[state].arcs as usize, 0, 0);
+        while let Some(at) = graph.nodes[state].range().nth(position) {
             position += 1;
+            graph.prefetch_after(at);
             let next = graph.arcs[at].next;
-            if next == DELETED || next == state {
+            if next == DELETED
+                || next == state
+                || graph.nodes[next].entries != 1 && graph.nodes[next].exits != 1
+            {
                 continue;
             }
-            let [entries, exits] = graph.degrees[next];
-            if entries == 1 || exits == 1 {
-                dead_joins += usize::from(!reaches_final[next]);
-                if reaches_final[next] || dead_joins < MOST_JOINS_INTO_DEAD_ENDS {
-                    graph.join(state, at, &plus)?;
-                }
+            if joins > MOST_JOINS_INTO_DEAD_ENDS && reaches_final.is_empty() {
+                reaches_final = coaccessible(&graph.to_fst(start)?, |_| true);
+            }
+            if joins <= MOST_JOINS_INTO_DEAD_ENDS || reaches_final[next] {
+                // Only joins of joins of joins can go on for ever.
+                joins += usize::from(position > 8 * own_arcs);
+                graph.join(state, at, &plus)?;
             }
         }
     }
-    let mut builder = FstBuilder::with_capacity(states.len(), graph.arcs.len());
-    for state in states {
-        let live = graph.arcs[graph.ranges[state].clone()].iter().filter(|arc| arc.next != DELETED);
-        builder.push_state(graph.finals[state].clone(), live.cloned());
-    }
+    let result = graph.to_fst(start)?;
     drop(graph);
-    let mut result = connect(builder.finish_unchecked(start)?.with_symbols(symbols));
+    let mut result = connect(result.with_symbols(symbols));
     result.claims = claims & START_ON_NO_CYCLE;
     Ok(result)
 }
@@ -68,41 +69,86 @@ const DELETED: State = State::NONE;
 /// An FST to which arcs can be added: a state that gains one moves to the end of the array.
 struct Graph<W> {
     arcs: Vec<Arc<W>>,
-    ranges: Vec<Range<usize>>,
+    nodes: Vec<Node>,
     finals: Vec<W>,
-    /// Ways in and ways out, which include being the start and being final.
-    degrees: Vec<[u32; 2]>,
     joined: Vec<Arc<W>>,
+}
+
+/// Packed, since states are visited at random.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+struct Node {
+    first_arc: usize,
+    arcs: u32,
+    /// Ways in and ways out, which include being the start and being final.
+    entries: u32,
+    exits: u32,
+}
+
+impl Node {
+    #[inline]
+    fn range(self) -> Range<usize> {
+        self.first_arc..self.first_arc + self.arcs as usize
+    }
 }
 
 impl<W: Semiring> Graph<W> {
     fn new(fst: Fst<W>) -> Self {
-        let mut degrees: Vec<_> =
-            fst.states().map(|s| [0, fst.arcs(s).len() as u32 + u32::from(fst.is_final(s))]).collect();
-        fst.all_arcs().iter().map(|arc| arc.next).chain(fst.start()).for_each(|state| degrees[state][0] += 1);
-        let (ranges, finals) =
-            (fst.states().map(|state| fst.arc_range(state)).collect(), fst.final_weights().to_vec());
-        Self { arcs: fst.into_arcs(), ranges, finals, degrees, joined: Vec::new() }
+        let mut entries = vec![0; fst.num_states()];
+        fst.all_arcs().iter().map(|arc| arc.next).chain(fst.start()).for_each(|state| entries[state] += 1);
+        let node = |(state, entries)| {
+            let arcs = fst.arcs(state).len() as u32;
+            Node {
+                first_arc: fst.arc_range(state).start,
+                arcs,
+                entries,
+                exits: arcs + u32::from(fst.is_final(state)),
+            }
+        };
+        let (nodes, finals) = (fst.states().zip(entries).map(node).collect(), fst.final_weights().to_vec());
+        Self { arcs: fst.into_arcs(), nodes, finals, joined: Vec::new() }
+    }
+
+    fn to_fst(&self, start: Option<State>) -> Result<Fst<W>> {
+        let mut builder = FstBuilder::with_capacity(self.nodes.len(), self.arcs.len());
+        for (node, final_weight) in self.nodes.iter().zip(&self.finals) {
+            builder.push_state(
+                final_weight.clone(),
+                self.arcs[node.range()].iter().filter(|arc| arc.next != DELETED).cloned(),
+            );
+        }
+        builder.finish_unchecked(start)
+    }
+
+    #[inline]
+    fn prefetch_after(&self, at: usize) {
+        if let Some(later) = self.arcs.get(at + 16) {
+            prefetch(&self.nodes, later.next.index());
+            prefetch(
+                &self.arcs,
+                self.nodes.get(self.arcs[at + 8].next.index()).map_or(0, |node| node.first_arc),
+            );
+        }
     }
 
     /// Joins the arc at `at`, which leaves `state`, with whatever it can of its destination's.
     #[inline]
     fn join(&mut self, state: State, at: usize, plus: impl Fn(&W, &W) -> W) -> Result<()> {
         let first = self.arcs[at].clone();
-        let (middle, is_only_entry) = (first.next, self.degrees[first.next][0] == 1);
+        let (middle, is_only_entry) = (first.next, self.nodes[first.next].entries == 1);
         let can_join = |second: &Arc<W>| {
             let fits = |a: Label, b: Label| a.is_epsilon() || b.is_epsilon();
             second.next != DELETED && fits(first.ilabel, second.ilabel) && fits(first.olabel, second.olabel)
         };
         let can_end = first.is_epsilon() && !self.finals[middle].is_zero();
-        if !can_end && !self.arcs[self.ranges[middle].clone()].iter().any(can_join) {
+        if !can_end && !self.arcs[self.nodes[middle].range()].iter().any(can_join) {
             return Ok(());
         }
 
         let (mut moved, mut left) = (W::zero(), None);
         let mut leave =
             |weight: &W| left = Some(left.as_ref().map_or(weight.clone(), |sum| plus(sum, weight)));
-        for position in self.ranges[middle].clone() {
+        for position in self.nodes[middle].range() {
             let second = self.arcs[position].clone();
             if can_join(&second) {
                 moved = plus(&moved, &second.weight);
@@ -120,10 +166,10 @@ impl<W: Semiring> Graph<W> {
         let end = self.finals[middle].clone();
         if can_end {
             moved = plus(&moved, &end);
-            self.degrees[state][1] += u32::from(self.finals[state].is_zero());
+            self.nodes[state].exits += u32::from(self.finals[state].is_zero());
             self.finals[state] = self.finals[state].plus(&first.weight.times(&end));
             if is_only_entry {
-                self.degrees[middle][1] -= 1;
+                self.nodes[middle].exits -= 1;
                 self.finals[middle] = W::zero();
             }
         } else if !end.is_zero() {
@@ -135,7 +181,7 @@ impl<W: Semiring> Graph<W> {
             Some(left) => {
                 let share = quotient(&left, &plus(&moved, &left))?;
                 self.arcs[at].weight = first.weight.times(&share);
-                let arcs = self.arcs[self.ranges[middle].clone()].iter_mut();
+                let arcs = self.arcs[self.nodes[middle].range()].iter_mut();
                 for weight in arcs.map(|arc| &mut arc.weight).chain([&mut self.finals[middle]]) {
                     *weight = quotient(weight, &share)?;
                 }
@@ -146,19 +192,19 @@ impl<W: Semiring> Graph<W> {
     }
 
     fn delete(&mut self, state: State, at: usize) {
-        self.degrees[state][1] -= 1;
-        self.degrees[std::mem::replace(&mut self.arcs[at].next, DELETED)][0] -= 1;
+        self.nodes[state].exits -= 1;
+        self.nodes[std::mem::replace(&mut self.arcs[at].next, DELETED)].entries -= 1;
     }
 
     fn add_joined(&mut self, state: State) {
-        if !self.joined.is_empty() && self.ranges[state].end != self.arcs.len() {
-            let own = std::mem::replace(&mut self.ranges[state], self.arcs.len()..self.arcs.len());
-            self.ranges[state].end += own.len();
+        let own = self.nodes[state].range();
+        if !self.joined.is_empty() && own.end != self.arcs.len() {
+            self.nodes[state].first_arc = self.arcs.len();
             self.arcs.extend_from_within(own);
         }
-        self.ranges[state].end += self.joined.len();
-        self.degrees[state][1] += self.joined.len() as u32;
-        self.joined.iter().for_each(|arc| self.degrees[arc.next][0] += 1);
+        self.nodes[state].arcs += self.joined.len() as u32;
+        self.nodes[state].exits += self.joined.len() as u32;
+        self.joined.iter().for_each(|arc| self.nodes[arc.next].entries += 1);
         self.arcs.append(&mut self.joined);
     }
 }

@@ -31,7 +31,7 @@ impl IdTable {
     }
 
     /// The id with this hash for which `is_key` holds, or else the free slot for it.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, hash: u64, mut is_key: impl FnMut(u32) -> bool) -> Result<u32, usize> {
         let mut at = (hash >> self.shift) as usize;
         loop {

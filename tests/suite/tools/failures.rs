@@ -1,3 +1,5 @@
+use predicates::str::contains;
+
 use crate::support::sandbox::Sandbox;
 
 const READERS: [&str; 9] = [
@@ -101,4 +103,29 @@ fn running_out_of_memory_is_a_message() {
         "{blow_up} | fstcompile --acceptor > big.fst; ulimit -v 60000; fstdeterminize big.fst out.fst"
     );
     sandbox().refuses(&script, &["out of memory", "determinizing", "states"]);
+}
+
+#[test]
+fn an_empty_composition_succeeds_and_says_why() {
+    let sandbox = sandbox();
+    sandbox
+        .shell("printf '0 1 1 1\n1 2 0 0\n2 3 2 2\n3\n' | fstcompile > longer; fstcompile /dev/null empty")
+        .success();
+    let mismatch = "the longest match is \"1\"\n  then the first, in state 1, offers \"2\"\n  and the second, in state 1, takes the end";
+    for tool in ["fstcompose", "fstcompose --connect=false", "fstintersect", "fsttablecompose"] {
+        sandbox.shell(&format!("{tool} longer good.fst out")).success().stderr(contains(mismatch));
+        sandbox
+            .shell(&format!("{tool} longer empty out"))
+            .success()
+            .stderr(contains("the second accepts nothing"));
+    }
+    sandbox.ours("fstcompose good.fst good.fst out").success().stderr("");
+}
+
+#[test]
+fn a_terminal_gets_no_binary_output() {
+    // `script` runs its command on a pseudo-terminal.
+    let printed =
+        sandbox().shell("script --quiet --return --command 'fstarcsort good.fst' /dev/null < /dev/null");
+    printed.code(1).stdout(contains("standard output is a terminal"));
 }

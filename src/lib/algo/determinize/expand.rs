@@ -156,7 +156,8 @@ impl<'a, W: Semiring> Determinizer<'a, W> {
         };
         gather(fst, members, &mut self.strings, &mut self.candidates, &mut self.endings);
         if is_kaldi && self.candidates.iter().any(|candidate| candidate.ilabel.is_epsilon()) {
-            let members = self.close(&members.to_vec())?;
+            let sources = members.to_vec();
+            let members = self.close(&sources)?;
             gather(fst, &members, &mut self.strings, &mut self.candidates, &mut self.endings);
             self.candidates.retain(|candidate| !candidate.ilabel.is_epsilon());
         }

@@ -71,6 +71,7 @@ pub(super) struct SubsetTable<W> {
     pub newest: Option<State>,
     requests: Vec<Request>,
     requested_members: Vec<Member<W>>,
+    likely: Vec<u32>,
 }
 
 impl<W: Semiring> SubsetTable<W> {
@@ -85,6 +86,7 @@ impl<W: Semiring> SubsetTable<W> {
             newest: None,
             requests: Vec::new(),
             requested_members: Vec::new(),
+            likely: Vec::new(),
         }
     }
 
@@ -153,6 +155,7 @@ impl<W: Semiring> SubsetTable<W> {
     /// Answers the requests in order, giving new subsets the next numbers.
     #[inline]
     pub fn answer(&mut self, mut answer: impl FnMut(State)) {
+        self.prefetch_likely_answers();
         for request in self.requests.drain(..) {
             let new = State::new(self.origins.len());
             answer(match request {
@@ -186,6 +189,25 @@ impl<W: Semiring> SubsetTable<W> {
             });
         }
         self.requested_members.clear();
+    }
+
+    /// Finding a subset again takes three dependent loads. This starts each for all requests at once.
+    #[inline]
+    fn prefetch_likely_answers(&mut self) {
+        self.likely.clear();
+        for request in &self.requests {
+            if let Request::Subset { hashes, .. } = request
+                && let Some(state) = self.table.find(hashes[0], |_| true)
+            {
+                prefetch(&self.origins, state as usize);
+                self.likely.push(state);
+            }
+        }
+        for likely in &mut self.likely {
+            *likely = (self.origins[*likely as usize] & !SUBSET_BIT) - 1;
+            prefetch(&self.records, *likely as usize);
+        }
+        self.likely.iter().for_each(|&before| prefetch(&self.members, self.records[before as usize].end));
     }
 
     pub fn cancel_requests(&mut self) {

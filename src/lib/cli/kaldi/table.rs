@@ -209,9 +209,9 @@ struct Stream {
 }
 
 impl Stream {
-    fn create(name: &FileName) -> Result<Self> {
+    fn create(name: &FileName) -> Result<Box<Self>> {
         let output = Output::create(name)?;
-        Ok(Self { writer: ByteWriter::new(output.file.try_clone()?), output })
+        Ok(Box::new(Self { writer: ByteWriter::new(output.file.try_clone()?), output }))
     }
 
     fn write<T>(
@@ -228,8 +228,8 @@ impl Stream {
 enum Place {
     Archive {
         name: FileName,
-        archive: Stream,
-        script: Option<Stream>,
+        archive: Box<Stream>,
+        script: Option<Box<Stream>>,
     },
     /// Each key has its own file.
     Listed(HashMap<Vec<u8>, FileName>),
@@ -270,7 +270,7 @@ impl TableWriter {
     /// Returns how many entries there were.
     pub fn finish(self) -> Result<usize> {
         if let Place::Archive { archive, script, .. } = self.place {
-            let flushed = |mut stream: Stream| stream.write(true, |_| Ok(())).map(|()| stream.output);
+            let flushed = |mut stream: Box<Stream>| stream.write(true, |_| Ok(())).map(|()| stream.output);
             let outputs: Vec<_> = [archive].into_iter().chain(script).map(flushed).collect::<Result<_>>()?;
             outputs.into_iter().try_for_each(Output::commit)?;
         }

@@ -30,7 +30,9 @@ pub fn run(args: Args) -> Result<()> {
             .with_context(|| format!("{} has no symbol for {}", args.phones, phone.unsigned_abs()))
     };
     let (mut table, mut symbol) = (SymbolTable::default(), Vec::new());
-    for (window, label) in args.ilabels.read_with(read_windows)?.iter().zip(0..) {
+    let windows = args.ilabels.read_with(read_windows)?;
+    table.reserve(windows.len());
+    for (window, label) in windows.iter().zip(0..) {
         symbol.clear();
         match window {
             [0] => symbol.extend_from_slice(args.initial_disambig.as_encoded_bytes()),
