@@ -18,8 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-# A job is repeated until it has had this many runs or seconds.
-MOST_RUNS, ENOUGH_SECONDS = 5, 10.0
+# A job is not repeated once its runs have taken this long.
+ENOUGH_SECONDS = 2.0
+MOST_RUNS = 5
 
 
 @dataclass
@@ -49,7 +50,11 @@ class Plan:
         for name in re.findall(r"[\w.]+", command):
             if name in self.recipes and not (folder / name).exists():
                 self.prepare(self.recipes[name], folder, peers)
-                run(f"{{ {self.recipes[name]}; }} > {name}.new && mv {name}.new {name}", folder, peers)
+                run(
+                    f"{{ {self.recipes[name]}; }} > {name}.new && mv {name}.new {name}",
+                    folder,
+                    peers,
+                )
 
 
 def run(command: str, folder: Path, tools: Path) -> Cost:
@@ -63,7 +68,12 @@ def run(command: str, folder: Path, tools: Path) -> Cost:
     timed = ["/usr/bin/time", "--format=%M", "bash", "-o", "pipefail", "-c", command]
     began = time.perf_counter()
     done = subprocess.run(
-        timed, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        timed,
+        check=False,
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
     )
     seconds = time.perf_counter() - began
     if done.returncode:
@@ -100,7 +110,9 @@ def main() -> None:
     tools = (args.tools or build()).resolve()
     plan = Plan.read(HERE / "jobs")
 
-    print("| Job | Workload | Peer s | fstkit s | Times faster | Peer MB | fstkit MB | Times less |")
+    print(
+        "| Job | Workload | Peer s | fstkit s | Times faster | Peer MB | fstkit MB | Times less |"
+    )
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     ratios = []
     for workload in args.workloads:
