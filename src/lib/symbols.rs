@@ -74,7 +74,7 @@ impl SymbolTable {
     #[inline]
     pub fn key(&self, symbol: &[u8]) -> Option<i64> {
         let position = self.by_symbol().find(hash(symbol), |at| self.symbol_at(at as usize) == symbol)?;
-        Some(self.keys[position as usize])
+        Some(if (position as usize) < self.dense { position.into() } else { self.keys[position as usize] })
     }
 
     /// The key of `symbol`, if there is one and it fits a label.

@@ -103,8 +103,9 @@ pub fn normalize_epsilons<W: Semiring>(fst: Fst<W>, side: Side) -> Result<Fst<W>
     }
     let (symbols, claims) = (fst.symbols.clone(), fst.claims);
     drop((fst, states));
-    let fst =
-        remove_epsilons(builder.finish_unchecked(Some(start))?.with_symbols(symbols), &Default::default())?;
+    let mut delayed = builder.finish_unchecked(Some(start))?.with_symbols(symbols);
+    delayed.claims = claims;
+    let fst = remove_epsilons(delayed, &Default::default())?;
     let end = fst
         .all_arcs()
         .iter()

@@ -96,19 +96,19 @@ fn local_rewrites() {
         compare(&format!("fstrmepslocal {flags} a"), with_epsilons, equal);
         compare(&format!("fstrmepslocal {flags} a"), trimmed, equal);
     }
-    // Kaldi gives an empty FST a state but no start.
+    // Some of Kaldi's tools give an empty FST a state but no start.
     let not_empty = |rng: &mut Rng| {
         std::iter::repeat_with(|| Shape::ANY.make(rng)).filter(|fst| fst.start().is_some()).take(1).collect()
     };
-    compare("fstaddsubsequentialloop --delta=0.1 9 a", not_empty, equal);
     for line in [
+        "fstaddsubsequentialloop --delta=0.1 9",
         "fstaddselfloops in out",
         "fstrmsymbols three",
         "fstrmsymbols --apply-to-output three",
         "fstrmsymbols --remove-from-output=true --remove-arcs three",
         "fstrmsymbols --penalty=-1.5 three",
     ] {
-        compare(&format!("{line} a"), one(Shape::ANY), equal);
+        compare(&format!("{line} a"), not_empty, equal);
     }
 }
 

@@ -187,7 +187,7 @@ fn moves_epsilons<W: Stored>() {
     compare::<W>("fstsynchronize a", one(Shape::ACYCLIC), equal);
     compare::<W>("fstepsnormalize a", one(Shape::ACYCLIC), brute::assert_equivalent);
     compare::<W>("fstepsnormalize --eps_norm_type=output a", one(Shape::ACYCLIC), brute::assert_equivalent);
-    compare::<W>("fstepsnormalize a", one(Shape::ANY.acceptor()), equal);
+    compare::<W>("fstepsnormalize a", |rng| vec![connect(Shape::ANY.acceptor().make(rng))], equal);
     compare::<W>("fstdisambiguate a", one(Shape::ACYCLIC.acceptor()), equal);
     compare::<W>(
         "fstdisambiguate --delta=0.0001 --subsequential_label=7 a",
@@ -237,8 +237,10 @@ fn fstrandgen_draws_the_same_paths() {
 fn distances_and_answers_are_the_same() {
     let sandbox = Sandbox::new();
     for_seeds(25, |rng| {
-        sandbox.write_fst("a", &Shape::ANY.make::<Tropical>(rng));
-        for flags in ["", "--reverse", "--queue_type=fifo --delta=0.0001 --nstate=2"] {
+        let fst = Shape::ANY.make::<Tropical>(rng);
+        sandbox.write_fst("a", &fst);
+        let from_last = format!("--nstate={}", fst.num_states() as i64 - 1);
+        for flags in ["", "--reverse", "--queue_type=lifo --delta=0.0001", &from_last] {
             assert_same_output(&sandbox, &format!("fstshortestdistance {flags} a"));
         }
         let mut a = connect(Shape::ANY.acceptor().deterministic().epsilon_free().make::<Tropical>(rng));
