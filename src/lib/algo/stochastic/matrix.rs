@@ -10,6 +10,8 @@ const MOST_POWERS: usize = 200;
 /// Sweeps may visit this many entries, or else there are `FEWEST_SWEEPS` of them.
 const MOST_VISITS: usize = 1 << 26;
 const FEWEST_SWEEPS: usize = 1000;
+/// How often the rows that grow fastest are gone over between two sweeps.
+const LOCAL_ROUNDS: usize = 24;
 
 /// P. Its rows go roughly from the last state to the first, so that a sweep carries news far. Nearby
 /// rows are grouped by length, so that the loop over a row is seldom mispredicted.
@@ -21,6 +23,8 @@ pub(super) struct Matrix {
     columns: Vec<u32>,
     probabilities: Vec<f64>,
 }
+
+type Entries = std::ops::Range<usize>;
 
 /// An estimate of the eigenvector, by row.
 pub(super) struct Estimate {
@@ -66,16 +70,21 @@ impl Matrix {
         self.rows.iter().map(|&row| -estimate.vector[row as usize].ln()).collect()
     }
 
-    /// Passes each row's number and its product with `vector` to `visit`, which may change `vector`.
     #[inline(always)]
-    fn for_each_product(&self, vector: &mut [f64], mut visit: impl FnMut(&mut [f64], usize, f64)) {
+    fn product(&self, entries: Entries, vector: &[f64]) -> f64 {
+        let terms = self.columns[entries.clone()].iter().zip(&self.probabilities[entries]);
+        terms.map(|(&column, probability)| probability * vector[column as usize]).sum()
+    }
+
+    /// Passes each row's number, entries and product with `vector` to `visit`, which may change `vector`.
+    #[inline(always)]
+    fn for_each_product(&self, vector: &mut [f64], mut visit: impl FnMut(&mut [f64], usize, Entries, f64)) {
         let (mut row, mut first) = (0, 0);
         for &(length, count) in &self.runs {
             for _ in 0..count {
                 let entries = first..first + length as usize;
-                let terms = self.columns[entries.clone()].iter().zip(&self.probabilities[entries.clone()]);
-                let product = terms.map(|(&column, probability)| probability * vector[column as usize]).sum();
-                visit(vector, row, product);
+                let product = self.product(entries.clone(), vector);
+                visit(vector, row, entries.clone(), product);
                 (row, first) = (row + 1, entries.end);
             }
         }
@@ -83,7 +92,7 @@ impl Matrix {
 
     /// Sets `product` to P times `vector`, and returns ln of the greatest ratio of the two over the least.
     fn multiply(&self, vector: &mut [f64], product: &mut [f64]) -> f64 {
-        self.for_each_product(vector, |_, row, value| product[row] = value);
+        self.for_each_product(vector, |_, row, _, value| product[row] = value);
         let mut range = Range::default();
         product.iter().zip(&*vector).for_each(|(product, own)| range.add(product / own));
         range.spread()
@@ -123,13 +132,18 @@ impl Matrix {
         self.multiply(&mut vector, &mut product);
         let mut eigenvalue = product.iter().sum::<f64>() / vector.iter().sum::<f64>();
         let step = 0.5 / self.arcs_per_sweep();
+        let (mut fastest, mut fast_ratio) = (Vec::new(), f64::INFINITY);
         for done in 0..FEWEST_SWEEPS.max(MOST_VISITS / (self.columns.len() + 64)) {
             // Damping only slows things down, unless the sweeps go round in a period.
             let damping = if done < FEWEST_SWEEPS / 4 { 0.0 } else { DAMPING };
             let (scale, mut range) = ((1.0 - damping) / eigenvalue, Range::default());
-            self.for_each_product(&mut vector, |vector, row, product| {
+            self.for_each_product(&mut vector, |vector, row, entries, product| {
                 let value = scale * product + damping * vector[row];
-                range.add(value / std::mem::replace(&mut vector[row], value));
+                let ratio = value / std::mem::replace(&mut vector[row], value);
+                range.add(ratio);
+                if ratio > fast_ratio {
+                    fastest.push((row, entries));
+                }
             });
             if !range.sum.is_normal() {
                 break;
@@ -137,7 +151,17 @@ impl Matrix {
             if range.spread() <= 2.0 * delta && self.multiply(&mut vector, &mut product) <= delta {
                 return Estimate { vector, is_good: true };
             }
-            eigenvalue *= (range.sum / rows).powf(step);
+            // A cycle that is seldom entered or left takes thousands of sweeps to fill, but has few rows.
+            let (mean, work) =
+                (range.sum / rows, fastest.iter().map(|(_, entries)| entries.len()).sum::<usize>());
+            for _ in 0..LOCAL_ROUNDS.min(self.columns.len() / 8 / (work + 1)) {
+                for (row, entries) in &fastest {
+                    vector[*row] = self.product(entries.clone(), &vector) / eigenvalue;
+                }
+            }
+            fastest.clear();
+            fast_ratio = if damping == 0.0 { mean + 0.3 * (range.greatest - mean) } else { f64::INFINITY };
+            eigenvalue *= mean.powf(step);
         }
         Estimate { vector, is_good: false }
     }
@@ -147,7 +171,7 @@ impl Matrix {
         let mut masses = vec![0.0; self.rows.len()];
         self.multiply(&mut vec![1.0; self.rows.len()], &mut masses);
         let mut depths = vec![0.0; self.rows.len()];
-        self.for_each_product(&mut depths, |depths, row, product| {
+        self.for_each_product(&mut depths, |depths, row, _, product| {
             depths[row] = 1.0 + product / masses[row].max(f64::MIN_POSITIVE)
         });
         depths.iter().sum::<f64>() / depths.len() as f64

@@ -66,10 +66,12 @@ fn find_potentials<W: Semiring>(fst: &Fst<W>, start: State, delta: f64) -> Resul
     let mut candidates = vec![matrix.potentials(&powers)];
     if fst.num_states() < 1000 || Components::new(fst, |_| true).count() < fst.num_states() {
         let swept = matrix.sweep(powers, delta);
-        if swept.is_good {
-            return Ok(matrix.potentials(&swept));
+        let potentials = matrix.potentials(&swept);
+        // Sweeps that come this close are held up by a cycle, which would hold up sums as well.
+        if swept.is_good || fst.num_states() >= 1000 && spread(fst, start, &potentials) < 0.1 {
+            return Ok(potentials);
         }
-        candidates.push(matrix.potentials(&swept));
+        candidates.push(potentials);
     }
     candidates.extend(solve_for_eigenvalue(fst, start, delta)?);
     let judged = candidates.into_iter().map(|potentials| (spread(fst, start, &potentials), potentials));
