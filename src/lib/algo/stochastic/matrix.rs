@@ -10,8 +10,9 @@ const MOST_POWERS: usize = 200;
 /// Sweeps may visit this many entries, or else there are `FEWEST_SWEEPS` of them.
 const MOST_VISITS: usize = 1 << 26;
 const FEWEST_SWEEPS: usize = 1000;
-/// How often the rows that grow fastest are gone over between two sweeps.
-const LOCAL_ROUNDS: usize = 24;
+/// Between two sweeps, the rows that grow fastest are gone over until they have grown this much.
+const MOST_LOCAL_GROWTH: f64 = 8.0;
+const MOST_LOCAL_ROUNDS: usize = 4096;
 
 /// P. Its rows go roughly from the last state to the first, so that a sweep carries news far. Nearby
 /// rows are grouped by length, so that the loop over a row is seldom mispredicted.
@@ -154,9 +155,16 @@ impl Matrix {
             // A cycle that is seldom entered or left takes thousands of sweeps to fill, but has few rows.
             let (mean, work) =
                 (range.sum / rows, fastest.iter().map(|(_, entries)| entries.len()).sum::<usize>());
-            for _ in 0..LOCAL_ROUNDS.min(self.columns.len() / 8 / (work + 1)) {
+            let mut growth = 1.0;
+            for _ in 0..MOST_LOCAL_ROUNDS.min(self.columns.len() / 8 / (work + 1)) {
+                let mut round = Range::default();
                 for (row, entries) in &fastest {
-                    vector[*row] = self.product(entries.clone(), &vector) / eigenvalue;
+                    let value = self.product(entries.clone(), &vector) / eigenvalue;
+                    round.add(value / std::mem::replace(&mut vector[*row], value));
+                }
+                growth *= round.greatest;
+                if growth > MOST_LOCAL_GROWTH || round.greatest < 1.0 + delta / 4.0 {
+                    break;
                 }
             }
             fastest.clear();
