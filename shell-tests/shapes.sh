@@ -20,8 +20,8 @@ for shape in chain epsilons fan empty; do
     fst{determinizelog,determinizestar,minimizeencoded,pushspecial,rmepslocal} \
     'fstconvert --fst_type='{const,compact_acceptor,olabel_lookahead} 'fstmap --map_type='arc_{sum,unique} \
     'fstprune --weight=2' 'fstpush --push_weights --push_labels' 'fstrelabel --relabel_ipairs=pairs' \
-    'fstshortestpath --nshortest=3 --unique' 'fstspecial --fst_type=rho' 'fstaddselfloops one one' \
-    'fstaddsubsequentialloop 9' 'fstcomposecontext windows' 'fstrmsymbols one' 'fstisstochastic --delta=1e30' \
+    'fstshortestpath --nshortest=3 --unique' 'fstspecial --fst_type=rho --rho_fst_rho_label=99999999' \
+    'fstaddselfloops one one' 'fstaddsubsequentialloop 9' 'fstcomposecontext windows' 'fstrmsymbols one' 'fstisstochastic --delta=1e30' \
     fst{concat,equal,equivalent,isomorphic,union,compose,intersect,tablecompose}' a' 'fstphicompose 99999999 a'; do
     read -ra words <<<"$tool"
     run "${words[@]}" a
