@@ -192,7 +192,13 @@ fn moves_epsilons<W: Stored>() {
     compare::<W>(
         "fstdisambiguate --delta=0.0001 --subsequential_label=7 a",
         |rng| vec![functional(rng)],
-        equal,
+        |ours, theirs| {
+            // Where output is left over at the end, the two keep different ones of the paths for an input.
+            let [ours, theirs] = [ours, theirs]
+                .map(|fst| algo::relabel(fst.clone(), Side::Input, &[(Label(7), Label::EPSILON)]));
+            brute::assert_equivalent(&ours, &theirs);
+            assert_eq!(brute::paths(&ours).len(), brute::finite_relation(&ours).len());
+        },
     );
 }
 
@@ -245,17 +251,20 @@ fn distances_and_answers_are_the_same() {
         }
         let mut a = connect(Shape::ANY.acceptor().deterministic().epsilon_free().make::<Tropical>(rng));
         let b = shuffled(&a, rng);
-        if rng.bool() {
+        let is_changed = rng.bool() && a.start().is_some();
+        if is_changed {
             a.final_weights_mut().iter_mut().for_each(|weight| weight.0 += 0.5);
         }
         sandbox.write_fst("a", &a);
         sandbox.write_fst("b", &b);
         sandbox.write_fst("c", &doubled(&b, rng));
+        // OpenFst can wrongly answer no for this pair, so the truth decides.
+        sandbox.ours("fstequivalent a c").code(if is_changed { 2 } else { 0 });
         for line in [
             "fstequal a b",
             "fstisomorphic a b",
             "fstisomorphic --delta=0.6 a b",
-            "fstequivalent a c",
+            "fstequivalent a b",
             "fstequivalent --random --npath=9 --seed=3 --select=log_prob --max_length=50 a c",
         ] {
             assert_same_output(&sandbox, line);
