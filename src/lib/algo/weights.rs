@@ -2,7 +2,8 @@
 
 use super::arc_sort::sort_by_key;
 use crate::properties::START_ON_NO_CYCLE;
-use crate::{Arc, Error, Fst, Properties, Result, Semiring};
+use crate::semiring::require_costs;
+use crate::{Arc, Fst, Properties, Result, Semiring};
 
 /// Makes every weight one, except zero.
 pub fn remove_weights<W: Semiring>(mut fst: Fst<W>) -> Fst<W> {
@@ -12,8 +13,7 @@ pub fn remove_weights<W: Semiring>(mut fst: Fst<W>) -> Fst<W> {
 
 /// The same FST in another semiring, each weight standing for the same cost.
 pub fn convert_weights<W: Semiring, V: Semiring>(fst: Fst<W>) -> Result<Fst<V>> {
-    V::from_cost(0.0)
-        .ok_or(Error::Semiring { name: V::NAME, lack: "has weights that a cost does not determine" })?;
+    require_costs::<V>()?;
     Ok(fst.into_semiring(|weight| V::from_cost(weight.cost()).unwrap_or_else(V::zero)))
 }
 

@@ -117,3 +117,10 @@ pub(crate) fn quotient<W: Semiring>(dividend: &W, divisor: &W) -> Result<W> {
 pub(crate) fn require_selective<W: Semiring>() -> Result<()> {
     if W::SELECTIVE { Ok(()) } else { Err(Error::NotSelective { name: W::NAME }) }
 }
+
+/// Fails unless [`Semiring::from_cost`] gives weights.
+pub(crate) fn require_costs<W: Semiring>() -> Result<()> {
+    W::from_cost(0.0)
+        .map(drop)
+        .ok_or(Error::Semiring { name: W::NAME, lack: "has weights that a cost does not determine" })
+}

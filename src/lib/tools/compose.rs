@@ -14,13 +14,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (mut input, others, output) = args.files.open()?;
     with_semiring!(input.arc_type()?, W => {
-            let (mut result, mut previous) = (input.read::<W>()?, &input.name);
-            for name in others {
-                let mut operand = input.read_operand(name)?;
-                previous.meet(name, || match_symbols((&mut result, Side::Output), (&mut operand, Side::Input)))?;
-    result = previous.compose(name, [result, operand], &args.compose.options())?;
-                previous = name;
-            }
-            output.write_fst(&result)
-        })
+        let (mut result, mut previous) = (input.read::<W>()?, &input.name);
+        for name in others {
+            let mut operand = input.read_operand(name)?;
+            previous.meet(name, || match_symbols((&mut result, Side::Output), (&mut operand, Side::Input)))?;
+            result = previous.compose(name, [result, operand], &args.compose.options())?;
+            previous = name;
+        }
+        output.write_fst(&result)
+    })
 }

@@ -15,13 +15,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let (mut input, others, output) = args.files.open()?;
     with_semiring!(input.arc_type()?, W => {
-            let mut result = input.read::<W>()?;
-            for name in others {
-                let operand = read_acceptor(&input, &mut result, name)?;
-    result = input.name.compose(name, [result, operand], &args.compose.options())?;
-            }
-            output.write_fst(&result)
-        })
+        let mut result = input.read::<W>()?;
+        for name in others {
+            let operand = read_acceptor(&input, &mut result, name)?;
+            result = input.name.compose(name, [result, operand], &args.compose.options())?;
+        }
+        output.write_fst(&result)
+    })
 }
 
 /// Reads an acceptor whose labels meet those of `first`, which came from `input`.

@@ -11,6 +11,7 @@ use matrix::Matrix;
 use super::connect::useful_states;
 use super::distance::distances_to_final;
 use crate::graph::Components;
+use crate::semiring::require_costs;
 use crate::{Error, Fst, Log64, Result, Semiring, State};
 
 /// The least and the greatest cost, over all states, of the ⊕ in `S` of the weights that leave one.
@@ -27,8 +28,7 @@ pub fn outgoing_cost_range<S: Semiring, W: Semiring>(fst: &Fst<W>) -> Option<[f6
 /// `delta`. No state is added, and no path changes its weight.
 pub fn push_special<W: Semiring>(mut fst: Fst<W>, delta: f32) -> Result<Fst<W>> {
     let Some(start) = fst.start() else { return Ok(fst) };
-    W::from_cost(0.0)
-        .ok_or(Error::Semiring { name: W::NAME, lack: "has weights that a cost does not determine" })?;
+    require_costs::<W>()?;
     let potentials = find_potentials(&fst, start, delta.into())?;
     let shift = |weight: &mut W, from: State, to: State| {
         let gain = potentials[to] - potentials[from];
